@@ -1,0 +1,2 @@
+//! Thread-trace capture: options, buffers, packets and read-back.
+#![forbid(unsafe_code)]

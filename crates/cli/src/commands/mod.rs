@@ -1,0 +1,63 @@
+//! One module per command.
+
+mod catch;
+mod crash;
+mod demo;
+mod disasm;
+mod doctor;
+mod explain;
+mod export;
+mod pm4;
+mod record;
+mod stats;
+mod tokens;
+mod view;
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Demo(demo::Command),
+    #[command(flatten)]
+    Stats(stats::Command),
+    #[command(flatten)]
+    Explain(explain::Command),
+    #[command(flatten)]
+    View(view::Command),
+    #[command(flatten)]
+    Export(export::Command),
+    #[command(flatten)]
+    Record(record::Command),
+    #[command(flatten)]
+    Catch(catch::Command),
+    #[command(flatten)]
+    Crash(crash::Command),
+    #[command(flatten)]
+    Tokens(tokens::Command),
+    #[command(flatten)]
+    Disasm(disasm::Command),
+    #[command(flatten)]
+    Pm4(pm4::Command),
+    #[command(flatten)]
+    Doctor(doctor::Command),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Demo(command) => command.run(),
+            Self::Stats(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::View(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Record(command) => command.run(),
+            Self::Catch(command) => command.run(),
+            Self::Crash(command) => command.run(),
+            Self::Tokens(command) => command.run(),
+            Self::Disasm(command) => command.run(),
+            Self::Pm4(command) => command.run(),
+            Self::Doctor(command) => command.run(),
+        }
+    }
+}

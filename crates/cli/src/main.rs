@@ -1,0 +1,23 @@
+//! The `wavetap` command: arguments, progress and advice.
+#![forbid(unsafe_code)]
+
+mod commands;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Why an AMD GPU kernel is slow, and why it crashed.
+#[derive(Parser)]
+#[command(name = "wavetap", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    Arguments::parse().command.run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,2 @@
+//! AMD GPU code objects: kernels, metadata and source lines.
+#![forbid(unsafe_code)]

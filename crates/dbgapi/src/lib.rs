@@ -1,0 +1,2 @@
+//! AMD GPU architecture objects, saved waves and core files.
+#![forbid(unsafe_code)]

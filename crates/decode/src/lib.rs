@@ -1,0 +1,2 @@
+//! Decodes AMD GPU thread traces: bytes to tokens to waves to PCs.
+#![forbid(unsafe_code)]

@@ -1,0 +1,1 @@
+//! Operand text for AMD GPU instructions, from comgr or libLLVM.

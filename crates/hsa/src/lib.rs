@@ -1,0 +1,1 @@
+//! Safe, owning types over the HSA runtime.

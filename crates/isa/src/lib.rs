@@ -1,0 +1,2 @@
+//! Decodes one AMD GPU instruction from its bytes.
+#![forbid(unsafe_code)]

@@ -1,0 +1,2 @@
+//! Builds and reads PM4 command streams.
+#![forbid(unsafe_code)]

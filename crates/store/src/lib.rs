@@ -1,0 +1,1 @@
+//! Finds, reads and writes thread-trace captures on disk.

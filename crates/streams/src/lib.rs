@@ -1,0 +1,2 @@
+//! Named event streams, subscribers and scopes, after XPTI.
+#![forbid(unsafe_code)]

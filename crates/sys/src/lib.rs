@@ -1,0 +1,1 @@
+//! Raw HSA and comgr bindings, loaded at run time.

@@ -1,0 +1,79 @@
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use serde::Deserialize;
+
+use crate::{present, read, skip};
+
+/// One capture of the restored corpus, as its `case.json` describes it.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Case {
+    /// Such as `gfx950/hipkittens-copy-d5`.
+    #[serde(skip)]
+    pub name: String,
+    /// The case's folder.
+    #[serde(skip)]
+    pub folder: PathBuf,
+    /// The GPU's name.
+    pub arch: String,
+    /// File names of the traces.
+    #[serde(default)]
+    pub traces: Vec<String>,
+    /// The code objects.
+    #[serde(default)]
+    pub code_objects: Vec<CaseCode>,
+}
+
+/// A code object of a [`Case`].
+#[derive(Clone, Debug, Deserialize)]
+pub struct CaseCode {
+    /// Its file name.
+    pub file: String,
+    /// The id that load markers give it.
+    pub id: Option<u64>,
+    /// Where it was loaded, for traces without markers.
+    pub load_address: Option<u64>,
+}
+
+impl Case {
+    /// Copies the capture alone into `folder`, without the expected and published results beside it.
+    pub fn copy_to(&self, folder: &Path) {
+        fs::create_dir_all(folder).expect("folder can be made");
+        for file in self.traces.iter().chain(self.code_objects.iter().map(|code| &code.file)) {
+            fs::copy(self.folder.join(file), folder.join(file)).expect("capture can be copied");
+        }
+    }
+}
+
+fn corpus() -> Option<PathBuf> {
+    let default = || env::home_dir().unwrap_or_default().join(".cache/wavetap/corpus");
+    let folder = env::var_os("WAVETAP_CORPUS").map_or_else(default, PathBuf::from);
+    present(folder, "corpus", "the corpus is not restored")
+}
+
+/// The case of this name, or a named skip if it or one of its code objects is missing.
+pub fn case(name: &str) -> Option<Case> {
+    let folder = corpus()?.join(name);
+    let description = serde_json::from_slice(&read(folder.join("case.json"))).expect("case.json is valid");
+    let case = Case { name: name.to_owned(), folder, ..description };
+    if case.code_objects.iter().any(|code| !case.folder.join(&code.file).exists()) {
+        skip("corpus", &format!("the code objects of {name} are not restored"));
+        return None;
+    }
+    Some(case)
+}
+
+/// Every complete case whose name starts with `prefix`; `"gfx"` gives all the real ones.
+pub fn cases(prefix: &str) -> Vec<Case> {
+    let Some(corpus) = corpus() else { return Vec::new() };
+    let children = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> = children(&corpus)
+        .flat_map(|group| children(&group.path()).map(move |case| (group.file_name(), case)))
+        .filter(|(_, case)| case.path().join("case.json").exists())
+        .map(|(group, case)| format!("{}/{}", group.display(), case.file_name().display()))
+        .filter(|name| name.starts_with(prefix))
+        .collect();
+    assert!(!names.is_empty(), "no corpus case starts with {prefix}");
+    names.sort();
+    names.iter().filter_map(|name| case(name)).collect()
+}

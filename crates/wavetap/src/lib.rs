@@ -1,0 +1,34 @@
+//! Why an AMD GPU kernel is slow, and why it crashed.
+//!
+//! Each layer is re-exported behind a feature of its name, which brings the layers below it along.
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "analyze")]
+pub use wavetap_analyze as analyze;
+#[cfg(feature = "att")]
+pub use wavetap_att as att;
+#[cfg(feature = "codeobj")]
+pub use wavetap_codeobj as codeobj;
+pub use wavetap_core as core;
+#[cfg(feature = "dbgapi")]
+pub use wavetap_dbgapi as dbgapi;
+#[cfg(feature = "decode")]
+pub use wavetap_decode as decode;
+#[cfg(feature = "disasm")]
+pub use wavetap_disasm as disasm;
+#[cfg(feature = "hsa")]
+pub use wavetap_hsa as hsa;
+#[cfg(feature = "isa")]
+pub use wavetap_isa as isa;
+#[cfg(feature = "launch")]
+pub use wavetap_launch as launch;
+#[cfg(feature = "pm4")]
+pub use wavetap_pm4 as pm4;
+#[cfg(feature = "report")]
+pub use wavetap_report as report;
+#[cfg(feature = "store")]
+pub use wavetap_store as store;
+#[cfg(feature = "streams")]
+pub use wavetap_streams as streams;
+#[cfg(feature = "sys")]
+pub use wavetap_sys as sys;

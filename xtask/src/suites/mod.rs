@@ -1,0 +1,25 @@
+//! The test suites that need more than cargo. Each owns the tests in modules named `suite_NAME`.
+
+mod abi;
+mod browser;
+mod exports;
+mod llvm;
+mod runtime;
+mod sycl;
+
+use anyhow::Result;
+
+pub struct Suite {
+    pub name: &'static str,
+    /// Sets up what the suite needs. A failure skips the suite, except in CI.
+    pub prepare: fn() -> Result<()>,
+}
+
+pub const SUITES: &[Suite] = &[
+    Suite { name: "llvm", prepare: llvm::prepare },
+    Suite { name: "abi", prepare: abi::prepare },
+    Suite { name: "exports", prepare: exports::prepare },
+    Suite { name: "browser", prepare: browser::prepare },
+    Suite { name: "sycl", prepare: sycl::prepare },
+    Suite { name: "runtime", prepare: runtime::prepare },
+];

@@ -1,0 +1,33 @@
+//! One module per task.
+
+mod bench;
+mod gen_demo;
+mod gen_headers;
+mod gen_isa;
+mod test;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Test(test::Command),
+    #[command(flatten)]
+    Bench(bench::Command),
+    #[command(flatten)]
+    GenIsa(gen_isa::Command),
+    #[command(flatten)]
+    GenHeaders(gen_headers::Command),
+    #[command(flatten)]
+    GenDemo(gen_demo::Command),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Test(command) => command.run(),
+            Self::Bench(command) => command.run(),
+            Self::GenIsa(command) => command.run(),
+            Self::GenHeaders(command) => command.run(),
+            Self::GenDemo(command) => command.run(),
+        }
+    }
+}
