@@ -2,6 +2,8 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod output;
+mod status;
 
 use std::process::ExitCode;
 
@@ -16,8 +18,5 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    Arguments::parse().command.run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::FAILURE
-    })
+    Arguments::parse().command.run().unwrap_or_else(|error| status::fail(&error))
 }

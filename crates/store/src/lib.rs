@@ -1,1 +1,3 @@
 //! Finds, reads and writes thread-trace captures on disk.
+
+pub mod manifest;

@@ -1,0 +1,1 @@
+//! The description of a capture that `wavetap record` writes beside it.
