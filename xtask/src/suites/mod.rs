@@ -4,7 +4,7 @@ mod abi;
 mod browser;
 mod exports;
 mod llvm;
-mod runtime;
+pub mod runtime;
 mod sycl;
 
 use anyhow::Result;
