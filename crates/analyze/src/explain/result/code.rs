@@ -1,0 +1,263 @@
+//! Results about places in the code.
+
+use std::fmt;
+
+use serde::Serialize;
+use wavetap_core::Pc;
+
+use super::MatrixUse;
+use crate::explain::{Cause, Causes, Cycles, Distribution};
+
+/// A line of a source file. It prints without the file's folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct SourceLine {
+    /// The path as the compiler recorded it.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+impl SourceLine {
+    /// The file's name, without its folder.
+    pub fn file_name(&self) -> &str {
+        self.file.rsplit(['/', '\\']).next().unwrap_or(&self.file)
+    }
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.file_name(), self.line)
+    }
+}
+
+/// An instruction, and where it came from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Site {
+    /// Its address.
+    #[serde(flatten)]
+    pub pc: Pc,
+    /// Its disassembly.
+    pub text: String,
+    /// Its innermost source line.
+    pub source: Option<SourceLine>,
+}
+
+impl Site {
+    /// The first word of the disassembly.
+    pub fn mnemonic(&self) -> &str {
+        self.text.split(' ').next().unwrap_or_default()
+    }
+
+    /// The address, followed by the source line if there is one: `0x22c4 (gemm.py:151)`.
+    pub fn place(&self) -> String {
+        match &self.source {
+            Some(source) => format!("{:#x} ({source})", self.pc.address),
+            None => format!("{:#x}", self.pc.address),
+        }
+    }
+}
+
+/// The cost of one instruction, with the idle cycles before it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct InstructionCost {
+    /// The instruction.
+    #[serde(flatten)]
+    pub site: Site,
+    /// The innermost loop around it, as an index into the dispatch's loops.
+    #[serde(rename = "loop")]
+    pub in_loop: Option<usize>,
+    /// How often it ran.
+    pub hits: u64,
+    /// The sum of `causes`.
+    #[serde(flatten)]
+    pub cycles: Cycles,
+    /// Where they went.
+    pub causes: Causes,
+}
+
+/// An instruction that waits for memory: a counter wait, or the end of the program.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Wait {
+    /// The instruction.
+    #[serde(flatten)]
+    pub site: Site,
+    /// The innermost loop around it, as an index into the dispatch's loops.
+    #[serde(rename = "loop")]
+    pub in_loop: Option<usize>,
+    /// How often it ran.
+    pub hits: u64,
+    /// The cycles spent waiting.
+    #[serde(flatten)]
+    pub cycles: Cycles,
+    /// What most of them were spent on.
+    pub cause: Cause,
+    /// Every operation that it retired, the most blamed first.
+    pub producers: Vec<Producer>,
+}
+
+/// A memory operation that a wait retired.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Producer {
+    /// The instruction.
+    #[serde(flatten)]
+    pub site: Site,
+    /// What waiting for it counts as.
+    pub cause: Cause,
+    /// How often the wait retired it.
+    pub retired: u64,
+    /// How often it was the one that the wait was held up by.
+    pub blamed: u64,
+    /// The wait's cycles on those occasions.
+    pub cycles: u64,
+    /// Whether most of those cycles could equally belong to another operation that the wait retired.
+    pub ambiguous: bool,
+    /// The mean number of instructions from it to the wait. It is 1 if the wait comes next.
+    pub distance_instructions: f64,
+    /// The mean number of cycles from its issue to the start of the wait.
+    pub distance_cycles: f64,
+}
+
+/// A loop of the control-flow graph.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Loop {
+    /// The instruction at which an iteration starts.
+    pub header: Site,
+    /// The lowest address in it that ran.
+    pub first: Pc,
+    /// The highest address in it that ran.
+    pub last: Pc,
+    /// The source line of its backward branch, which is usually the loop statement.
+    pub source: Option<SourceLine>,
+    /// The loop around it, as an index into the dispatch's loops.
+    pub parent: Option<usize>,
+    /// The number of loops around it.
+    pub depth: usize,
+    /// The waves that entered it.
+    pub waves: u64,
+    /// How often it was entered.
+    pub entries: u64,
+    /// How often its header ran.
+    pub iterations: u64,
+    /// Instructions executed in it, inner loops included.
+    pub instructions: u64,
+    /// The time from one iteration's start to the next, or to the exit.
+    pub cycles_per_iteration: Distribution,
+    /// How the time of the waves that entered it divides around it.
+    pub phases: Phases,
+    /// The cost of its instructions, inner loops included.
+    pub causes: Causes,
+    /// The use of the matrix unit, if it has matrix instructions.
+    pub matrix: Option<MatrixUse>,
+}
+
+/// The lifetimes of the waves that entered a loop, cut at its entries and exits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Phases {
+    /// Cycles before the first entry.
+    pub prologue: u64,
+    /// Cycles inside the loop, called functions included.
+    #[serde(rename = "loop")]
+    pub inside: u64,
+    /// Cycles between an exit and the next entry.
+    pub between: u64,
+    /// Cycles after the last exit.
+    pub epilogue: u64,
+}
+
+impl Phases {
+    /// The sum of the four.
+    pub fn total(&self) -> u64 {
+        [self.inside, self.between, self.epilogue].into_iter().fold(self.prologue, u64::saturating_add)
+    }
+}
+
+/// A barrier instruction.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Barrier {
+    /// The instruction.
+    #[serde(flatten)]
+    pub site: Site,
+    /// The innermost loop around it, as an index into the dispatch's loops.
+    #[serde(rename = "loop")]
+    pub in_loop: Option<usize>,
+    /// How often a wave reached it.
+    pub hits: u64,
+    /// The cycles lost at it.
+    #[serde(flatten)]
+    pub cycles: Cycles,
+    /// How often two or more traced waves were seen to meet at it.
+    pub meetings: u64,
+    /// The mean number of cycles from the first traced arrival to the last.
+    pub arrival_spread: f64,
+    /// Which traced wave came last, commonest first.
+    pub last: Vec<LastArrival>,
+    /// Where the last wave had most often lost its longest stretch since the barrier before.
+    pub last_delayed_at: Option<Site>,
+}
+
+/// How often one wave of a workgroup was the last to reach a barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LastArrival {
+    /// Its position among the workgroup's traced waves, in order of launch, from 0.
+    pub wave: usize,
+    /// The number of meetings at which it came last.
+    pub times: u64,
+}
+
+/// A run of instructions that is entered only at its start and left only at its end.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Block {
+    /// Its first instruction that ran.
+    pub first: Pc,
+    /// Its last instruction that ran.
+    pub last: Pc,
+    /// The innermost loop around it, as an index into the dispatch's loops.
+    #[serde(rename = "loop")]
+    pub in_loop: Option<usize>,
+    /// The number of its instructions that ran.
+    pub instructions: usize,
+    /// How often it was entered.
+    pub hits: u64,
+    /// Their cost.
+    pub causes: Causes,
+}
+
+/// The cost of one source line.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LineCost {
+    /// The line.
+    #[serde(flatten)]
+    pub source: SourceLine,
+    /// The function that it is in.
+    pub function: Option<String>,
+    /// The cycles of the instructions that were compiled from the line itself.
+    pub self_cycles: u64,
+    /// Those, and the cycles of the functions that were inlined at it.
+    pub inclusive_cycles: u64,
+    /// Where the self cycles went.
+    pub causes: Causes,
+}
+
+/// How much the code's line information says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LineInfo {
+    /// It tells the instructions apart.
+    Usable,
+    /// Nine in ten of the instructions that ran are on a single line.
+    OneLine,
+    /// Most of the instructions that ran have no line.
+    #[default]
+    Missing,
+}
