@@ -1,0 +1,113 @@
+use std::fmt;
+
+use wavetap_core::Generation;
+
+use crate::decode::leading_bits;
+use crate::encoding::Header;
+use crate::table::{Form, Opcode};
+use crate::{Access, Class, Encoding, WaitCounts, branch};
+
+/// One decoded instruction: a small value that borrows nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Instruction {
+    entry: &'static Opcode,
+    words: [u32; 3],
+    opcode: u16,
+    size: u8,
+    encoding: Encoding,
+    form: Form,
+    generation: Generation,
+}
+
+impl Instruction {
+    pub(crate) fn new(
+        generation: Generation,
+        header: &Header,
+        entry: &'static Opcode,
+        form: Form,
+        bytes: &[u8],
+    ) -> Self {
+        let bits = leading_bits(bytes);
+        let words = [0, 32, 64].map(|low| bits.get(low, 32));
+        let Header { encoding, opcode, .. } = *header;
+        Self { entry, words, opcode, size: bytes.len() as u8, encoding, form, generation }
+    }
+
+    /// Its length in bytes, literals included.
+    pub fn size(&self) -> usize {
+        self.size.into()
+    }
+
+    /// The first word of its text as LLVM 22 prints it, such as `v_add_f32_e32`.
+    ///
+    /// An unknown opcode gets a name such as `ds_unknown`, which [`Class::of_mnemonic`] understands.
+    pub fn mnemonic(&self) -> &'static str {
+        self.entry.mnemonic(self.form)
+    }
+
+    /// Whether the chip has this opcode, in this form. The operands are not judged.
+    pub fn is_known(&self) -> bool {
+        self.entry.is_known && self.entry.has_form(self.form)
+    }
+
+    /// What kind of work it does.
+    pub fn class(&self) -> Class {
+        self.entry.class
+    }
+
+    /// What it does to memory. `None` for cache control and for all that is not a memory instruction.
+    pub fn access(&self) -> Option<Access> {
+        Access::of_instruction(self)
+    }
+
+    /// Where a direct branch or call at `address` leads.
+    pub fn branch_target(&self, address: u64) -> Option<u64> {
+        branch::target(self, address)
+    }
+
+    /// What it waits for; nothing unless its class is [`Class::Wait`].
+    pub fn wait_counts(&self) -> WaitCounts {
+        WaitCounts::of_instruction(self)
+    }
+
+    /// The generation that it was decoded for.
+    pub fn generation(&self) -> Generation {
+        self.generation
+    }
+
+    /// The layout of its bits.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// Its number within its [`encoding`](Self::encoding).
+    pub fn opcode(&self) -> u16 {
+        self.opcode
+    }
+
+    /// Its first three dwords, with zeros beyond its end.
+    pub fn words(&self) -> [u32; 3] {
+        self.words
+    }
+
+    /// A field of up to 32 bits of [`words`](Self::words), counting from the first dword's lowest bit.
+    pub fn bits(&self, low: u32, width: u32) -> u32 {
+        let all = self.words.iter().rev().fold(0, |all, &word| all << 32 | u128::from(word));
+        all.unbounded_shr(low) as u32 & !u32::MAX.unbounded_shl(width)
+    }
+}
+
+impl fmt::Debug for Instruction {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = &self.words[..self.words.len().min(self.size() / 4)];
+        write!(formatter, "{} {words:08x?}", self.mnemonic())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_instruction_stays_small() {
+        assert!(size_of::<Option<super::Instruction>>() <= 32);
+    }
+}

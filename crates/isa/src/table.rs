@@ -1,0 +1,190 @@
+//! The generated opcode tables. They are text, which costs nothing until a chip's first instruction.
+
+use std::sync::OnceLock;
+
+use wavetap_core::Target;
+
+use crate::encoding::ENCODINGS;
+use crate::{Class, Encoding};
+
+const GFX9: &str = include_str!("../tables/gfx9.txt");
+const GFX10: &str = include_str!("../tables/gfx10.txt");
+const GFX11: &str = include_str!("../tables/gfx11.txt");
+const GFX12: &str = include_str!("../tables/gfx12.txt");
+const GFX1250: &str = include_str!("../tables/gfx1250.txt");
+
+/// From which version on each instruction set applies, its name in the chips column, and its table.
+const INSTRUCTION_SETS: [((u8, u8, u8), &str, &str); 18] = [
+    ((9, 0, 0), "900", GFX9),
+    ((9, 0, 4), "904", GFX9),
+    ((9, 0, 6), "906", GFX9),
+    ((9, 0, 8), "908", GFX9),
+    ((9, 0, 9), "900", GFX9),
+    ((9, 0, 10), "90a", GFX9),
+    ((9, 0, 12), "900", GFX9),
+    ((9, 4, 0), "942", GFX9),
+    ((9, 5, 0), "950", GFX9),
+    ((10, 1, 0), "1010", GFX10),
+    ((10, 1, 1), "1011", GFX10),
+    ((10, 1, 3), "1013", GFX10),
+    ((10, 3, 0), "1030", GFX10),
+    ((11, 0, 0), "1100", GFX11),
+    ((11, 5, 0), "1150", GFX11),
+    ((12, 0, 0), "1200", GFX12),
+    ((12, 5, 0), "1250", GFX1250),
+    ((12, 5, 1), "1251", GFX1250),
+];
+
+/// The ways to extend a vector instruction, in the order of the tables' mnemonic columns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Plain,
+    Sdwa,
+    Dpp,
+}
+
+/// What a table says of one opcode.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Opcode {
+    mnemonics: [&'static str; 3],
+    pub class: Class,
+    pub is_known: bool,
+    /// Bit n is set if source n can name a literal.
+    pub literal_sources: u8,
+    /// Dwords of constant that follow whatever the sources are.
+    pub constant_dwords: u8,
+}
+
+impl Opcode {
+    fn new(literals: &str, mut mnemonics: impl Iterator<Item = &'static str>) -> Self {
+        let mnemonics = [(); 3].map(|()| mnemonics.next().filter(|name| *name != "-").unwrap_or_default());
+        let has = |letter| u8::from(literals.as_bytes().contains(&letter));
+        Self {
+            mnemonics,
+            class: Class::of_mnemonic(mnemonics[0]),
+            is_known: true,
+            literal_sources: has(b'a') | has(b'b') << 1 | has(b'c') << 2,
+            constant_dwords: has(b'k') + 2 * has(b'K'),
+        }
+    }
+
+    /// Any source of an unknown arithmetic opcode is taken to be able to name a literal.
+    fn unknown(mnemonic: &'static str) -> Self {
+        let literals = if Class::of_mnemonic(mnemonic).is_memory() { "" } else { "abc" };
+        Self { is_known: false, ..Self::new(literals, [mnemonic].into_iter()) }
+    }
+
+    pub fn has_form(&self, form: Form) -> bool {
+        !self.mnemonics[form as usize].is_empty()
+    }
+
+    pub fn mnemonic(&self, form: Form) -> &'static str {
+        self.mnemonics[if self.has_form(form) { form as usize } else { 0 }]
+    }
+}
+
+/// The opcodes of one encoding.
+struct Space {
+    known: Vec<Option<Opcode>>,
+    unknown: Opcode,
+}
+
+/// The opcodes of one chip.
+pub(crate) struct Table {
+    spaces: [Space; ENCODINGS.len()],
+    /// Scaled matrix instructions, whose opcodes are few and large.
+    scaled: Vec<(u16, Opcode)>,
+    /// The opcodes of VOPD's second half that a constant follows.
+    dual_with_constant: Vec<u16>,
+}
+
+impl Table {
+    pub fn of(target: Target) -> &'static Self {
+        static TABLES: [OnceLock<Table>; INSTRUCTION_SETS.len()] = [const { OnceLock::new() }; _];
+        let index = INSTRUCTION_SETS.iter().rposition(|&(first, ..)| first <= target.version()).unwrap_or(0);
+        let (_, chip, text) = INSTRUCTION_SETS[index];
+        TABLES[index].get_or_init(|| Self::parse(chip, text))
+    }
+
+    fn parse(chip: &str, text: &'static str) -> Self {
+        let spaces =
+            ENCODINGS.map(|(_, _, mnemonic)| Space { known: Vec::new(), unknown: Opcode::unknown(mnemonic) });
+        let mut table = Self { spaces, scaled: Vec::new(), dual_with_constant: Vec::new() };
+        for line in text.lines().filter(|line| !line.starts_with('#')) {
+            let mut columns = line.split_ascii_whitespace();
+            let [encoding, number, chips, literals] = [(); 4].map(|()| columns.next().unwrap_or_default());
+            if chips == "*" || chips.split(',').any(|name| name == chip) {
+                let number = number.parse().expect("a generated opcode is a number");
+                table.insert(encoding, number, Opcode::new(literals, columns));
+            }
+        }
+        table
+    }
+
+    fn insert(&mut self, encoding: &str, number: u16, opcode: Opcode) {
+        match encoding {
+            "scaled" => self.scaled.push((number, opcode)),
+            "vopdy" => self.dual_with_constant.extend((opcode.constant_dwords > 0).then_some(number)),
+            _ => {
+                let index = ENCODINGS.iter().position(|&(_, name, _)| name == encoding);
+                let known = &mut self.spaces[index.expect("a generated encoding is known")].known;
+                // Rows are in the order of their opcodes.
+                known.resize_with(number.into(), || None);
+                known.push(Some(opcode));
+            }
+        }
+    }
+
+    pub fn opcode(&self, encoding: Encoding, number: u16) -> &Opcode {
+        let space = &self.spaces[encoding as usize];
+        space.known.get(usize::from(number)).and_then(Option::as_ref).unwrap_or(&space.unknown)
+    }
+
+    pub fn scaled(&self, number: u16) -> Option<&Opcode> {
+        self.scaled.iter().find(|(known, _)| *known == number).map(|(_, opcode)| opcode)
+    }
+
+    pub fn dual_has_constant(&self, second_opcode: u16) -> bool {
+        self.dual_with_constant.contains(&second_opcode)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn encodings_are_listed_in_order() {
+        assert!(ENCODINGS.iter().enumerate().all(|(index, &(encoding, ..))| encoding as usize == index));
+    }
+
+    #[test]
+    fn every_opcode_of_every_target_has_a_class() {
+        for target in Target::all() {
+            for space in &Table::of(target).spaces {
+                for opcode in space.known.iter().flatten().chain([&space.unknown]) {
+                    assert_ne!(opcode.class, Class::Unknown, "{target} {opcode:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn classes_agree_with_encodings() {
+        for target in Target::all() {
+            let classes = |encoding: Encoding| {
+                let known = Table::of(target).spaces[encoding as usize].known.iter().flatten();
+                known.map(|opcode| (opcode.class, opcode.mnemonic(Form::Plain)))
+            };
+            for (class, mnemonic) in classes(Encoding::Smem) {
+                assert_eq!(class, Class::ScalarMemory, "{mnemonic}");
+            }
+            for (class, mnemonic) in classes(Encoding::Sopp) {
+                assert!(!matches!(class, Class::ScalarAlu | Class::ScalarMemory), "{mnemonic}");
+            }
+            for (class, mnemonic) in classes(Encoding::Sopc).chain(classes(Encoding::Sop2)) {
+                assert_ne!(class, Class::ScalarMemory, "{mnemonic}");
+            }
+        }
+    }
+}

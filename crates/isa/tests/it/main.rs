@@ -1,0 +1,3 @@
+//! Decoding, against known instructions and AMD's debugger library.
+
+mod reference;
