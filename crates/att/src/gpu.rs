@@ -1,0 +1,157 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use wavetap_core::Target;
+use wavetap_pm4::Family;
+
+use crate::Error;
+
+/// The gfx9 trace header numbers engines in 6 bits.
+pub(crate) const MAX_ENGINES: u32 = 64;
+const MAX_XCCS: u32 = 8;
+/// The CU and WGP selectors reach no further.
+pub(crate) const MAX_TARGET_CUS: u32 = 16;
+
+/// How many of each part a GPU has, as its HSA agent reports them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shape {
+    /// Shader engines, over all XCCs.
+    pub engines: u32,
+    /// Compute dies.
+    pub xccs: u32,
+    /// Compute units, over all engines.
+    pub compute_units: u32,
+    /// Shader arrays in each engine.
+    pub arrays_per_engine: u32,
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plural = |count| if count == 1 { "" } else { "s" };
+        let Self { engines, xccs, compute_units, .. } = *self;
+        write!(formatter, "{compute_units} CU{} in ", plural(compute_units))?;
+        write!(formatter, "{engines} shader engine{} on {xccs} XCC{}", plural(engines), plural(xccs))
+    }
+}
+
+const fn shape(engines: u32, xccs: u32, compute_units: u32, arrays_per_engine: u32) -> Shape {
+    Shape { engines, xccs, compute_units, arrays_per_engine }
+}
+
+const USUAL_SHAPES: &[(&str, Shape)] = &[
+    ("gfx900", shape(4, 1, 64, 1)),   // MI25
+    ("gfx902", shape(1, 1, 11, 1)),   // Vega 11
+    ("gfx906", shape(4, 1, 60, 1)),   // MI50
+    ("gfx908", shape(8, 1, 120, 1)),  // MI100
+    ("gfx90a", shape(8, 1, 104, 1)),  // MI210
+    ("gfx940", shape(24, 6, 228, 1)), // MI300A
+    ("gfx941", shape(32, 8, 304, 1)), // MI300X
+    ("gfx942", shape(32, 8, 304, 1)), // MI300X
+    ("gfx950", shape(32, 8, 256, 1)), // MI355X
+    ("gfx1010", shape(2, 1, 40, 2)),  // RX 5700 XT
+    ("gfx1011", shape(2, 1, 36, 2)),  // Pro V520
+    ("gfx1012", shape(1, 1, 22, 2)),  // RX 5500 XT
+    ("gfx1030", shape(4, 1, 80, 2)),  // RX 6900 XT
+    ("gfx1031", shape(2, 1, 40, 2)),  // RX 6700 XT
+    ("gfx1032", shape(2, 1, 32, 2)),  // RX 6600 XT
+    ("gfx1034", shape(1, 1, 16, 2)),  // RX 6500 XT
+    ("gfx1035", shape(1, 1, 12, 2)),  // 680M
+    ("gfx1100", shape(6, 1, 96, 2)),  // RX 7900 XTX
+    ("gfx1101", shape(3, 1, 60, 2)),  // RX 7800 XT
+    ("gfx1102", shape(2, 1, 32, 2)),  // RX 7600
+    ("gfx1103", shape(1, 1, 12, 2)),  // 780M
+    ("gfx1150", shape(1, 1, 16, 2)),  // 890M
+    ("gfx1151", shape(2, 1, 40, 2)),  // 8060S
+    ("gfx1200", shape(2, 1, 32, 2)),  // RX 9060 XT
+    ("gfx1201", shape(4, 1, 64, 2)),  // RX 9070 XT
+];
+
+/// A GPU that can be traced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gpu {
+    target: Target,
+    family: Family,
+    shape: Shape,
+    clock_hz: u64,
+}
+
+impl Gpu {
+    /// A GPU with this shape, whose constant-rate clock runs at the usual 100 MHz.
+    pub fn new(target: Target, shape: Shape) -> Result<Self, Error> {
+        let family = traceable_family(target)?;
+        let max_xccs = if family == Family::Gfx9 { MAX_XCCS } else { 1 };
+        let is_possible = (1..=MAX_ENGINES).contains(&shape.engines)
+            && (1..=max_xccs).contains(&shape.xccs)
+            && shape.engines.is_multiple_of(shape.xccs)
+            && (1..=shape.compute_units / shape.engines).contains(&shape.arrays_per_engine);
+        if !is_possible {
+            return Err(Error::ImpossibleShape { target, shape });
+        }
+        Ok(Self { target, family, shape, clock_hz: 100_000_000 })
+    }
+
+    /// The best-known product with this target, such as the MI300X for gfx942.
+    pub fn usual(target: Target) -> Result<Self, Error> {
+        traceable_family(target)?;
+        let row = USUAL_SHAPES.iter().find(|(name, _)| *name == target.name());
+        Self::new(target, row.ok_or(Error::NoUsualShape(target))?.1)
+    }
+
+    /// Sets the rate of the constant-rate clock, which clock markers pass on to the decoder.
+    #[must_use]
+    pub fn with_clock_hz(self, clock_hz: u64) -> Self {
+        Self { clock_hz, ..self }
+    }
+
+    /// Its target.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// The family of its registers.
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
+    /// Its shape.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub(crate) fn clock_hz(&self) -> u64 {
+        self.clock_hz
+    }
+
+    /// How many CUs (WGPs from gfx10 on) an engine's first array has room for.
+    ///
+    /// CUs keep their numbers when others are fused off: an MI355X has 8 an engine, numbered 0 to 8.
+    pub(crate) fn target_cus(&self) -> u32 {
+        let Shape { engines, compute_units, arrays_per_engine, .. } = self.shape;
+        let in_array = compute_units.div_ceil(engines * arrays_per_engine);
+        let places = match self.target.version() {
+            (9, 0, 0 | 6 | 8) => 16,
+            (9, 0, 10) => 14,
+            (9, 4, _) => 10,
+            (9, 5, _) => 9,
+            (9, ..) => in_array,
+            _ => in_array.div_ceil(2),
+        };
+        places.min(MAX_TARGET_CUS)
+    }
+
+    /// On gfx11.0 alone, the write pointer counts from address 0 instead of from the buffer.
+    pub(crate) fn write_pointer_is_absolute(&self) -> bool {
+        matches!(self.target.version(), (11, 0, _))
+    }
+
+    /// The XCC of an engine, and the engine's number within it.
+    pub(crate) fn locate(&self, engine: u32) -> (u32, u32) {
+        let per_xcc = self.shape.engines / self.shape.xccs;
+        (engine / per_xcc, engine % per_xcc)
+    }
+}
+
+fn traceable_family(target: Target) -> Result<Family, Error> {
+    let has_no_known_sequence = target.is_generic() || matches!(target.version(), (9, 0, 4 | 9 | 12));
+    Family::of(target).filter(|_| !has_no_known_sequence).ok_or(Error::UnsupportedGpu(target))
+}

@@ -1,0 +1,80 @@
+use std::io::Write;
+
+use wavetap_pm4::AqlPacket;
+
+use crate::memory::Allocation;
+use crate::{Addresses, Buffer, EngineTrace, Error, Memory, Plan, Role, control};
+
+const STREAM_ALIGNMENT: u64 = 256;
+/// Bounds the host memory that copying a trace takes.
+const COPY_CHUNK: u64 = 4 << 20;
+
+/// The buffers and packets that trace one GPU. It serves any number of dispatches, one after another.
+///
+/// Dropping it frees the buffers, so keep it until the GPU has run every packet taken from it.
+#[derive(Debug)]
+pub struct Trace<B> {
+    plan: Plan,
+    start: AqlPacket,
+    stop: AqlPacket,
+    control: Allocation<B>,
+    data: Allocation<B>,
+    _commands: Allocation<B>,
+}
+
+impl<B: Buffer> Trace<B> {
+    /// Allocates the control, data and command buffers, and writes the streams.
+    pub fn new(memory: &impl Memory<Buffer = B>, plan: Plan) -> Result<Self, Error> {
+        let mut control = Allocation::new(memory, Role::Control, plan.control().buffer_size())?;
+        control.write(0, &vec![0; plan.control().buffer_size() as usize])?;
+        let data = Allocation::new(memory, Role::Data, plan.options().buffer_size)?;
+
+        let streams = plan.streams(Addresses { control: control.address(), data: data.address() })?;
+        let (start, stop) = (streams.start.dwords(), streams.stop.dwords());
+        let padded = |dwords: &[u32]| (size_of_val(dwords) as u64).next_multiple_of(STREAM_ALIGNMENT);
+        let mut commands = Allocation::new(memory, Role::Commands, padded(&start) + padded(&stop))?;
+        let family = plan.gpu().family();
+        let stop = commands.store(padded(&start), family, &stop)?;
+        let start = commands.store(0, family, &start)?;
+        Ok(Self { plan, start, stop, control, data, _commands: commands })
+    }
+
+    /// The plan that it carries out.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The packet that starts a trace, overwriting the last one. It needs [`AqlPacket::with_barrier`].
+    pub fn start_packet(&self) -> AqlPacket {
+        self.start
+    }
+
+    /// The packet that stops the trace. It needs a barrier, and a signal to tell when it has run.
+    pub fn stop_packet(&self) -> AqlPacket {
+        self.stop
+    }
+
+    /// What each selected engine recorded, in engine order. Call it once the stop packet has completed.
+    pub fn read_back(&self) -> Result<Vec<EngineTrace>, Error> {
+        let mut records = vec![0; self.plan.control().records_size() as usize];
+        self.control.read(0, &mut records)?;
+        let interpret = |slice| control::interpret(&self.plan, self.data.address(), &records, slice);
+        Ok(self.plan.selected().map(interpret).collect())
+    }
+
+    /// Writes an engine's trace in the form of an `.att` file, a few megabytes at a time.
+    pub fn copy_to(&self, engine: &EngineTrace, mut writer: impl Write) -> Result<(), Error> {
+        if let Some(header) = engine.header {
+            writer.write_all(&header)?;
+        }
+        // The caller can change `engine`, and a `Buffer` is promised accesses within its size.
+        let end = engine.offset.saturating_add(engine.size).min(self.plan.options().buffer_size);
+        let mut chunk = vec![0; engine.size.min(COPY_CHUNK) as usize];
+        for offset in (engine.offset..end).step_by(COPY_CHUNK as usize) {
+            let chunk = &mut chunk[..(end - offset).min(COPY_CHUNK) as usize];
+            self.data.read(offset, chunk)?;
+            writer.write_all(chunk)?;
+        }
+        Ok(())
+    }
+}
