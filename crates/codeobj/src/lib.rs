@@ -1,2 +1,33 @@
-//! AMD GPU code objects: kernels, metadata and source lines.
+//! AMD GPU code objects: code, kernels, metadata, and source lines with inline frames.
+//!
+//! Opening an object reads only its section table. Symbols, metadata and DWARF are each parsed on first use,
+//! and damage in one of them spares the others. Every address is an ELF address, as in a disassembly.
+//!
+//! Besides what ROCm's compilers link, it opens relocatable PAL objects, uncompressed offload bundles, and
+//! hand-packed objects that have nothing but a section table.
+//!
+//! ```no_run
+//! let object = wavetap_codeobj::CodeObject::open("gemm.hsaco", None)?;
+//! for kernel in object.kernels() {
+//!     let vgprs = object.kernel_metadata(&kernel.name).map(|metadata| metadata.vgprs);
+//!     println!("{} uses {vgprs:?} VGPRs, from {:?}", kernel.demangled(), object.frames(kernel.address));
+//! }
+//! # Ok::<(), wavetap_codeobj::OpenError>(())
+//! ```
 #![forbid(unsafe_code)]
+
+mod bundle;
+mod code_object;
+mod elf;
+mod error;
+mod functions;
+mod lines;
+mod metadata;
+mod names;
+
+pub use code_object::{CodeObject, CodeSection};
+pub use error::{Error, OpenError};
+pub use functions::Function;
+pub use lines::Frame;
+pub use metadata::{Argument, KernelMetadata};
+pub use names::{demangle, short_name};

@@ -49,10 +49,9 @@ pub fn decode(target: Target, bytes: &[u8]) -> Result<Instruction, DecodeError> 
     }
     let (generation, table, bits) = (target.generation(), Table::of(target), leading_bits(bytes));
     let header = Header::read(generation, bits).ok_or(DecodeError::Invalid { word: bits.get(0, 32) })?;
-    let (header, opcode) = scaled_matrix(table, generation, &header, bits).unwrap_or_else(|| {
-        let opcode = table.opcode(header.encoding, header.opcode);
-        (header, opcode)
-    });
+    // Without all of its second half, a scale prefix is an instruction of its own.
+    let scaled = scaled_matrix(table, generation, header, bits).filter(|_| bytes.len() >= 16);
+    let (header, opcode) = scaled.unwrap_or_else(|| (header, table.opcode(header.encoding, header.opcode)));
     let form = form(generation, header.encoding, bits);
     let extra_dwords = match form {
         Form::Sdwa | Form::Dpp => 1,
@@ -65,7 +64,7 @@ pub fn decode(target: Target, bytes: &[u8]) -> Result<Instruction, DecodeError> 
     };
     let size = 4 * (header.dwords + extra_dwords) as usize;
     let own_bytes = bytes.get(..size).ok_or(out_of_bytes(size))?;
-    Ok(Instruction::new(generation, &header, opcode, form, own_bytes))
+    Ok(Instruction::new(generation, header, opcode, form, own_bytes))
 }
 
 /// Decodes `code` from start to end, giving each instruction's offset. An invalid dword is stepped over.
@@ -92,7 +91,7 @@ pub(crate) fn leading_bits(bytes: &[u8]) -> Bits {
 fn scaled_matrix(
     table: &'static Table,
     generation: Generation,
-    first: &Header,
+    first: Header,
     bits: Bits,
 ) -> Option<(Header, &'static Opcode)> {
     if first.encoding != Encoding::Vop3p {

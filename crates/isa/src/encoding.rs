@@ -71,6 +71,7 @@ impl Bits {
 }
 
 /// What the leading bits of an instruction say. Literals and extensions add to the size.
+#[derive(Clone, Copy)]
 pub(crate) struct Header {
     pub encoding: Encoding,
     pub opcode: u16,

@@ -11,7 +11,7 @@ use crate::{Access, Class, Encoding, WaitCounts, branch};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Instruction {
     entry: &'static Opcode,
-    words: [u32; 3],
+    words: [u32; 4],
     opcode: u16,
     size: u8,
     encoding: Encoding,
@@ -22,14 +22,14 @@ pub struct Instruction {
 impl Instruction {
     pub(crate) fn new(
         generation: Generation,
-        header: &Header,
+        header: Header,
         entry: &'static Opcode,
         form: Form,
         bytes: &[u8],
     ) -> Self {
         let bits = leading_bits(bytes);
-        let words = [0, 32, 64].map(|low| bits.get(low, 32));
-        let Header { encoding, opcode, .. } = *header;
+        let words = [0, 32, 64, 96].map(|low| bits.get(low, 32));
+        let Header { encoding, opcode, .. } = header;
         Self { entry, words, opcode, size: bytes.len() as u8, encoding, form, generation }
     }
 
@@ -87,10 +87,11 @@ impl Instruction {
 
     /// Its first three dwords, with zeros beyond its end.
     pub fn words(&self) -> [u32; 3] {
-        self.words
+        let [first, second, third, _] = self.words;
+        [first, second, third]
     }
 
-    /// A field of up to 32 bits of [`words`](Self::words), counting from the first dword's lowest bit.
+    /// A field of up to 32 bits in its first four dwords, counting from the first dword's lowest bit.
     pub fn bits(&self, low: u32, width: u32) -> u32 {
         let all = self.words.iter().rev().fold(0, |all, &word| all << 32 | u128::from(word));
         all.unbounded_shr(low) as u32 & !u32::MAX.unbounded_shl(width)

@@ -1,0 +1,143 @@
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::OnceLock;
+use std::{fmt, fs, io};
+
+use wavetap_core::Target;
+
+use crate::elf::Elf;
+use crate::lines::Lines;
+use crate::{Error, Frame, Function, KernelMetadata, OpenError, bundle, functions, metadata};
+
+/// Compiled GPU code. It can be shared between threads.
+pub struct CodeObject {
+    source: Box<dyn AsRef<[u8]> + Send + Sync>,
+    /// The part of the source that is the ELF file.
+    extent: Range<usize>,
+    elf: Elf,
+    target: Target,
+    functions: OnceLock<Vec<Function>>,
+    metadata: OnceLock<HashMap<String, KernelMetadata>>,
+    lines: OnceLock<Option<Lines>>,
+}
+
+/// A run of instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CodeSection<'a> {
+    /// The address of its first byte.
+    pub address: u64,
+    /// Its bytes.
+    pub bytes: &'a [u8],
+}
+
+impl CodeObject {
+    /// Takes a code object's bytes: a `Vec`, a static slice or a mapping.
+    ///
+    /// `fallback` is the GPU to assume if the object names none that we know. It also picks from a bundle.
+    pub fn parse(
+        source: impl AsRef<[u8]> + Send + Sync + 'static,
+        fallback: Option<Target>,
+    ) -> Result<Self, Error> {
+        let bytes = source.as_ref();
+        let extent = bundle::unwrap(bytes, fallback)?;
+        let elf = Elf::parse(&bytes[extent.clone()])?;
+        Ok(Self {
+            target: elf.target(fallback)?,
+            source: Box::new(source),
+            extent,
+            elf,
+            functions: OnceLock::new(),
+            metadata: OnceLock::new(),
+            lines: OnceLock::new(),
+        })
+    }
+
+    /// Reads a file and [parses](Self::parse) it.
+    pub fn open(path: impl AsRef<Path>, fallback: Option<Target>) -> Result<Self, OpenError> {
+        let path = path.as_ref();
+        let open = || {
+            // A pipe or a device might never end.
+            if !fs::metadata(path)?.is_file() {
+                return Err(io::Error::other("not a regular file").into());
+            }
+            Self::parse(fs::read(path)?, fallback)
+        };
+        open().map_err(|cause| OpenError { path: path.to_owned(), cause })
+    }
+
+    /// The GPU that it was compiled for.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// The whole ELF file.
+    pub fn bytes(&self) -> &[u8] {
+        (*self.source).as_ref().get(self.extent.clone()).unwrap_or_default()
+    }
+
+    /// How many bytes it spans once loaded, from its load address on.
+    pub fn loaded_size(&self) -> u64 {
+        let loaded =
+            self.elf.sections.iter().filter(|it| it.is_code() || it.has_flag(object::elf::SHF_ALLOC));
+        loaded.filter_map(|section| section.end()).max().unwrap_or(0)
+    }
+
+    /// Its executable sections.
+    pub fn code_sections(&self) -> impl Iterator<Item = CodeSection<'_>> {
+        let code = self.elf.sections.iter().filter(|section| section.is_code());
+        code.map(|section| CodeSection { address: section.address, bytes: section.bytes(self.bytes()) })
+    }
+
+    /// The code from `address` to the end of its section.
+    pub fn code_at(&self, address: u64) -> Option<&[u8]> {
+        self.code_sections().find_map(|section| {
+            let offset = usize::try_from(address.checked_sub(section.address)?).ok()?;
+            section.bytes.get(offset..).filter(|rest| !rest.is_empty())
+        })
+    }
+
+    /// Its kernels and device functions, by address. A hand-packed object has none.
+    pub fn functions(&self) -> &[Function] {
+        self.functions.get_or_init(|| functions::read(&self.elf, self.bytes()))
+    }
+
+    /// The functions that can be dispatched.
+    pub fn kernels(&self) -> impl Iterator<Item = &Function> {
+        self.functions().iter().filter(|function| function.is_kernel)
+    }
+
+    /// The function that holds `address`.
+    pub fn function_at(&self, address: u64) -> Option<&Function> {
+        let functions = self.functions();
+        let nearest =
+            functions[..functions.partition_point(|function| function.address <= address)].last()?;
+        nearest.addresses().contains(&address).then_some(nearest)
+    }
+
+    /// What the compiler recorded of the kernel with this [`Function::name`].
+    pub fn kernel_metadata(&self, name: &str) -> Option<&KernelMetadata> {
+        self.metadata.get_or_init(|| metadata::read(&self.elf, self.bytes())).get(name)
+    }
+
+    /// Whether it has the DWARF sections that [`frames`](Self::frames) needs. They are not parsed.
+    pub fn has_line_info(&self) -> bool {
+        Lines::are_present(&self.elf, self.bytes())
+    }
+
+    /// The source of the instruction at `address`: its own line first, then each call that was inlined.
+    ///
+    /// It is empty where DWARF is missing or damaged.
+    pub fn frames(&self, address: u64) -> Vec<Frame> {
+        let lines = self.lines.get_or_init(|| Lines::load(&self.elf, self.bytes()));
+        lines.as_ref().map(|lines| lines.frames(address)).unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for CodeObject {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("CodeObject");
+        fields.field("target", &self.target).field("size", &self.extent.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,71 @@
+use std::io;
+use std::path::PathBuf;
+
+/// Why bytes are not a usable code object.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There are no bytes at all.
+    #[error("expected a code object, found an empty file")]
+    Empty,
+    /// It is some other kind of file.
+    #[error("expected a code object (an ELF file) at offset 0, found {found}")]
+    NotElf {
+        /// What it seems to be, or its first bytes.
+        found: String,
+    },
+    /// It is an ELF file for another processor, such as the host's.
+    #[error("expected ELF machine 224 (AMD GPU) at offset 0x12, found {machine}")]
+    NotForGpu {
+        /// Its `e_machine`.
+        machine: u16,
+    },
+    /// A part lies beyond the end of the file.
+    #[error("expected {part} of {size} bytes at offset {offset:#x}, but the file has {file_size} bytes")]
+    CutOff {
+        /// Which part.
+        part: &'static str,
+        /// Where it should start.
+        offset: u64,
+        /// How long it should be.
+        size: u64,
+        /// How many bytes there are.
+        file_size: usize,
+    },
+    /// The object does not say which GPU it is for, and the caller did not either.
+    #[error("the code object does not say which GPU it is for")]
+    TargetMissing,
+    /// The object is for a GPU that is not in the table of targets.
+    #[error("expected the number of a GPU from gfx900 to gfx1251 at offset 0x30, found {machine:#x}")]
+    TargetUnknown {
+        /// Its `EF_AMDGPU_MACH`.
+        machine: u8,
+    },
+    /// An offload bundle has no entry for the GPU, or has several and no GPU was named.
+    #[error("expected an offload bundle with code for one chosen GPU, found entries for [{}]", .targets.join(", "))]
+    AmbiguousBundle {
+        /// The GPUs of its entries.
+        targets: Vec<&'static str>,
+    },
+    /// The file could not be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    /// Whether naming the GPU would get past this error.
+    pub fn needs_target(&self) -> bool {
+        matches!(self, Self::TargetMissing | Self::TargetUnknown { .. } | Self::AmbiguousBundle { .. })
+    }
+}
+
+/// An [`Error`] with the file that it is about.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", wavetap_core::printable(&.path.to_string_lossy()))]
+#[non_exhaustive]
+pub struct OpenError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub cause: Error,
+}

@@ -1,0 +1,120 @@
+//! What the compiler says of each kernel, in the MessagePack note of HSA and PAL objects.
+
+use std::collections::HashMap;
+
+use object::LittleEndian as Le;
+use object::elf::{FileHeader64, SHT_NOTE};
+use object::read::elf::NoteIterator;
+use serde::Deserialize;
+
+use crate::elf::Elf;
+
+const NT_AMDGPU_METADATA: u32 = 32;
+/// Real metadata nests five deep.
+const MAX_DEPTH: usize = 32;
+
+/// A kernel's resources and arguments. A number that the compiler left out is 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct KernelMetadata {
+    #[serde(rename = ".symbol", alias = ".entry_point")]
+    symbol: String,
+    /// Vector registers per lane. On MI200 and later this includes the accumulation registers.
+    #[serde(rename = ".vgpr_count")]
+    pub vgprs: u32,
+    /// Accumulation registers per lane.
+    #[serde(rename = ".agpr_count")]
+    pub agprs: u32,
+    /// Scalar registers per wave.
+    #[serde(rename = ".sgpr_count")]
+    pub sgprs: u32,
+    /// Vector registers that were spilled.
+    #[serde(rename = ".vgpr_spill_count")]
+    pub vgpr_spills: u32,
+    /// Scalar registers that were spilled.
+    #[serde(rename = ".sgpr_spill_count")]
+    pub sgpr_spills: u32,
+    /// Bytes of LDS per workgroup, without what the launch adds.
+    #[serde(rename = ".group_segment_fixed_size", alias = ".lds_size")]
+    pub lds_bytes: u32,
+    /// Bytes of scratch memory per lane, without a dynamic stack.
+    #[serde(rename = ".private_segment_fixed_size", alias = ".scratch_memory_size")]
+    pub scratch_bytes: u32,
+    /// Whether it needs a stack of unknown size, for recursion or indirect calls.
+    #[serde(rename = ".uses_dynamic_stack")]
+    pub uses_dynamic_stack: bool,
+    /// Lanes per wave: 32 or 64.
+    #[serde(rename = ".wavefront_size")]
+    pub wave_size: u32,
+    /// The most threads that a workgroup may have.
+    #[serde(rename = ".max_flat_workgroup_size")]
+    pub max_workgroup_size: u32,
+    /// The size of its argument block.
+    #[serde(rename = ".kernarg_segment_size")]
+    pub argument_bytes: u32,
+    /// Its arguments, hidden ones included.
+    #[serde(rename = ".args")]
+    pub arguments: Vec<Argument>,
+}
+
+/// One argument of a kernel.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Argument {
+    /// Its name in the source, which few compilers record.
+    #[serde(rename = ".name")]
+    pub name: Option<String>,
+    /// Its type in the source, which few compilers record.
+    #[serde(rename = ".type_name")]
+    pub type_name: Option<String>,
+    /// Where it starts in the argument block.
+    #[serde(rename = ".offset")]
+    pub offset: u32,
+    /// Its length in bytes.
+    #[serde(rename = ".size")]
+    pub size: u32,
+    /// Such as `by_value`, `global_buffer` or `hidden_block_count_x`.
+    #[serde(rename = ".value_kind")]
+    pub kind: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Note {
+    #[serde(rename = "amdhsa.kernels")]
+    kernels: Vec<KernelMetadata>,
+    #[serde(rename = "amdpal.pipelines")]
+    pipelines: Vec<Pipeline>,
+}
+
+#[derive(Deserialize)]
+struct Pipeline {
+    #[serde(default, rename = ".hardware_stages")]
+    stages: HashMap<String, KernelMetadata>,
+}
+
+/// The kernels of every readable note, by the name of their function.
+pub(crate) fn read(elf: &Elf, file: &[u8]) -> HashMap<String, KernelMetadata> {
+    let mut by_name = HashMap::new();
+    let section = elf.sections.iter().find(|section| section.kind == SHT_NOTE);
+    for note in notes(section.map(|section| section.bytes(file)).unwrap_or_default()) {
+        let stages = note.pipelines.into_iter().flat_map(|pipeline| pipeline.stages.into_values());
+        for kernel in note.kernels.into_iter().chain(stages) {
+            by_name.insert(kernel.symbol.strip_suffix(".kd").unwrap_or(&kernel.symbol).to_owned(), kernel);
+        }
+    }
+    by_name
+}
+
+/// An object that was linked from several has a note for each.
+fn notes(section: &[u8]) -> impl Iterator<Item = Note> {
+    let notes = NoteIterator::<FileHeader64<Le>>::new(Le, 4, section).into_iter().flatten();
+    let metadata = notes.map_while(Result::ok).filter(|note| note.n_type(Le) == NT_AMDGPU_METADATA);
+    metadata.filter_map(|note| {
+        let mut reader = rmp_serde::Deserializer::from_read_ref(note.desc());
+        reader.set_max_depth(MAX_DEPTH);
+        Note::deserialize(&mut reader).ok()
+    })
+}
