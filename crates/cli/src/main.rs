@@ -3,6 +3,7 @@
 
 mod commands;
 mod output;
+mod plugins;
 mod status;
 
 use std::process::ExitCode;

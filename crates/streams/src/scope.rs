@@ -104,6 +104,12 @@ impl<'a, T: Copy + Into<Kinds>> Draft<'a, T> {
         self.edit(|body| body.extra().metadata.insert(key, value()))
     }
 
+    /// Replaces all named values.
+    #[inline]
+    pub fn all_metadata(self, metadata: impl FnOnce() -> Metadata) -> Self {
+        self.edit(|body| body.extra().metadata = metadata())
+    }
+
     #[inline]
     fn edit(mut self, change: impl FnOnce(&mut Body<'a>)) -> Self {
         if let Some(body) = &mut self.body {

@@ -1,1 +1,81 @@
-//! `host`.
+//! Host events as a table. For JSON, a [`Summary`] serialises as it is.
+
+use std::io::{self, Write};
+
+use wavetap_analyze::host::{Group, Summary};
+
+use crate::number::{counted, grouped};
+use crate::{Column, Style, Table, Tone};
+
+/// Writes the counts by kind, and the `top` groups that took longest. No events write nothing.
+pub fn write(out: &mut (impl Write + ?Sized), summary: &Summary, top: usize, style: Style) -> io::Result<()> {
+    if summary.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "{}", style.paint(Tone::Heading, &format!("Host: {}", counted(summary.events, "event"))))?;
+    let counts =
+        summary.counts_by_kind().into_iter().map(|(kind, count)| format!("{} {kind}", grouped(count)));
+    style.paragraph(out, "  ", &Vec::from_iter(counts).join(", "))?;
+    writeln!(out)?;
+
+    let mut table = Table::new([
+        Column::right("count"),
+        Column::right("total"),
+        Column::right("longest"),
+        Column::right("memory"),
+        Column::left("event"),
+        Column::left("name").shrinking(),
+        Column::left("source").shrinking_from_start(),
+    ])
+    .indented(2);
+    summary.groups.iter().take(top).for_each(|group| table.row(cells(group)));
+    table.write(out, style)?;
+    if let more @ 1.. = summary.groups.len().saturating_sub(top) {
+        writeln!(out, "  {}", style.paint(Tone::Dim, &format!("and {}", counted(more, "more row"))))?;
+    }
+    for group in summary.groups.iter().filter(|group| group.unfinished > 0).take(top) {
+        let place = group.source.as_ref().map(|source| format!(" at {source}")).unwrap_or_default();
+        let text = format!("never ended: {} {}{place}", group.kind, group.name);
+        writeln!(out, "  {}", style.paint(Tone::Warning, &text))?;
+    }
+    Ok(())
+}
+
+fn cells(group: &Group) -> [String; 7] {
+    [
+        grouped(group.count),
+        group.total_ns.map(duration).unwrap_or_default(),
+        group.longest_ns.map(duration).unwrap_or_default(),
+        if group.bytes > 0 { size(group.bytes) } else { String::new() },
+        group.kind.to_owned(),
+        group.name.clone(),
+        group.source.clone().unwrap_or_default(),
+    ]
+}
+
+fn duration(nanoseconds: u64) -> String {
+    scaled(nanoseconds, 1000.0, ["ns", "µs", "ms", "s"])
+}
+
+/// `1536` as `1.5 KiB`.
+pub fn size(bytes: u64) -> String {
+    scaled(bytes, 1024.0, ["B", "KiB", "MiB", "GiB"])
+}
+
+fn scaled(number: u64, step: f64, units: [&str; 4]) -> String {
+    match (1..units.len()).rfind(|&power| number as f64 >= step.powi(power as i32)) {
+        Some(power) => format!("{:.1} {}", number as f64 / step.powi(power as i32), units[power]),
+        None => format!("{number} {}", units[0]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_change_at_their_step() {
+        assert_eq!([999, 1000, 2_500_000].map(duration), ["999 ns", "1.0 µs", "2.5 ms"]);
+        assert_eq!([1023, 1536, 5 << 40].map(size), ["1023 B", "1.5 KiB", "5120.0 GiB"]);
+    }
+}

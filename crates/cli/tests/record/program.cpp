@@ -1,0 +1,75 @@
+// A SYCL program that a plain C++ compiler can build: its kernel is OpenCL C.
+// The tests find source lines by the "@" tags. With an argument, it aborts before it cleans up.
+#include <cstdio>
+#include <cstdlib>
+#include <vector>
+
+#include <sycl/backend/opencl.hpp>
+#include <sycl/sycl.hpp>
+
+namespace {
+
+constexpr size_t count = 256;
+
+sycl::kernel build_kernel(const sycl::context &context) {
+  const char *source = "kernel void twice(global int *v) { v[get_global_id(0)] *= 2; }";
+  cl_context native = sycl::get_native<sycl::backend::opencl>(context);
+  cl_program program = clCreateProgramWithSource(native, 1, &source, nullptr, nullptr);
+  clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
+  return sycl::make_kernel<sycl::backend::opencl>(clCreateKernel(program, "twice", nullptr), context);
+}
+
+int run_kernel(sycl::queue &queue) {
+  std::vector<int> values(count, 21);
+  sycl::kernel twice = build_kernel(queue.get_context());
+  sycl::buffer<int> buffer(values.data(), count); // @buffer
+  for (int round = 0; round < 2; ++round) {
+    auto launch = [&](sycl::handler &group) {
+      sycl::accessor accessor(buffer, group, sycl::read_write); // @accessor
+      group.set_args(accessor);
+      group.parallel_for(sycl::range<1>(count), twice);
+    };
+    queue.submit(launch); // @submit
+  }
+  queue.wait(); // @wait
+  sycl::host_accessor result(buffer, sycl::read_only); // @host_accessor
+  return result[count - 1];
+}
+
+void use_unified_memory(sycl::queue &queue) {
+  void *memory = sycl::malloc_device(4096, queue); // @malloc
+  queue.memset(memory, 0, 4096).wait();            // @memset
+  sycl::free(memory, queue);                       // @free
+}
+
+void use_images() {
+  std::vector<sycl::float4> pixels(8 * 4);
+  constexpr auto format = sycl::image_format::r32g32b32a32_sfloat;
+  sycl::image_sampler sampler{sycl::addressing_mode::clamp,
+                              sycl::coordinate_normalization_mode::unnormalized,
+                              sycl::filtering_mode::nearest};
+  sycl::unsampled_image<2> plain(pixels.data(), format, sycl::range<2>(8, 4));          // @unsampled
+  sycl::sampled_image<2> sampled(pixels.data(), format, sampler, sycl::range<2>(8, 4)); // @sampled
+  sycl::host_unsampled_image_accessor<sycl::float4, 2> writer(plain);                   // @image_writer
+  sycl::host_sampled_image_accessor<sycl::float4, 2> reader(sampled);                   // @image_reader
+}
+
+void provoke_an_error(sycl::queue &queue) {
+  try {
+    queue.memset(nullptr, 0, 1);
+  } catch (const sycl::exception &) {
+  }
+}
+
+} // namespace
+
+int main(int argc, char **) {
+  sycl::queue queue(sycl::cpu_selector_v);
+  std::printf("result %d\n", run_kernel(queue));
+  std::fflush(stdout);
+  if (argc > 1)
+    std::abort();
+  use_unified_memory(queue);
+  use_images();
+  provoke_an_error(queue);
+}
