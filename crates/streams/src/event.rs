@@ -29,7 +29,7 @@ pub struct Event<'a> {
     /// A function, kernel or operation.
     pub name: &'a str,
     /// The source line that caused it.
-    pub location: Option<&'a Location<'a>>,
+    pub location: Option<Location<&'a str>>,
     /// The object that it is about.
     pub detail: Option<&'a Detail>,
     /// Whatever else the producer knows.

@@ -1,6 +1,5 @@
 //! What makes two events occurrences of the same thing.
 
-use std::borrow::Cow;
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,25 +10,32 @@ use serde::{Deserialize, Serialize};
 use crate::Handle;
 use crate::chain::Chain;
 
-/// A place in source code.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Location<'a> {
+/// A place in source code. `F` is the file's name, borrowed or owned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Location<F> {
     /// The file, as the compiler was given it.
-    pub file: Cow<'a, str>,
+    pub file: F,
     /// The line, from 1.
     pub line: u32,
     /// The column, from 1, or 0 if the compiler gave none.
     pub column: u32,
 }
 
-impl<'a> From<&'a panic::Location<'a>> for Location<'a> {
-    #[inline]
-    fn from(location: &'a panic::Location<'a>) -> Self {
-        Self { file: location.file().into(), line: location.line(), column: location.column() }
+impl<F: AsRef<str>> Location<F> {
+    /// The same place, borrowing its file name.
+    pub fn borrowed(&self) -> Location<&str> {
+        Location { file: self.file.as_ref(), line: self.line, column: self.column }
     }
 }
 
-impl fmt::Display for Location<'_> {
+impl<'a> From<&'a panic::Location<'a>> for Location<&'a str> {
+    #[inline]
+    fn from(location: &'a panic::Location<'a>) -> Self {
+        Self { file: location.file(), line: location.line(), column: location.column() }
+    }
+}
+
+impl<F: fmt::Display> fmt::Display for Location<F> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", self.file, self.line)
     }
@@ -62,7 +68,8 @@ impl Caller {
         Self { is_outermost, same_thread: PhantomData }
     }
 
-    pub(crate) fn outermost() -> Option<Location<'static>> {
+    #[inline]
+    pub(crate) fn outermost() -> Option<Location<&'static str>> {
         OUTERMOST.get().map(Location::from)
     }
 }
@@ -86,11 +93,13 @@ impl EventId {
         Self(Handle(id))
     }
 
-    pub(crate) fn of_location(location: &Location<'_>) -> Self {
-        Self::of(&location.file, u64::from(location.line) << 32 | u64::from(location.column))
+    #[inline]
+    pub(crate) fn of_location(location: Location<&str>) -> Self {
+        Self::of(location.file, u64::from(location.line) << 32 | u64::from(location.column))
     }
 
     /// Multiplies and folds a word at a time. Unlike std's hash, it is the same in every run.
+    #[inline]
     pub(crate) fn of(text: &str, number: u64) -> Self {
         let mix = |state: u64, word: u64| {
             let product = u128::from(state ^ word) * 0x9e37_79b9_7f4a_7c15;
@@ -119,6 +128,7 @@ impl Instances {
         Self(array::from_fn(|_| Chain::new()))
     }
 
+    #[inline]
     pub(crate) fn next(&self, id: EventId) -> u64 {
         let bucket = &self.0[id.0.0 as usize % Self::BUCKETS];
         let (_, count) = bucket.find_or_push(|entry| entry.0 == id, || (id, AtomicU64::new(0)));

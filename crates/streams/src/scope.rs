@@ -1,4 +1,6 @@
 //! Describing an event, and sending it once or as the two ends of a scope.
+//!
+//! All of it is inlined, so that a draft lives in registers and one that nobody hears folds into a branch.
 
 use std::borrow::Cow;
 use std::panic;
@@ -20,7 +22,7 @@ struct Body<'a> {
     stream: &'a Stream,
     name: &'a str,
     address: u64,
-    location: Option<Location<'a>>,
+    location: Option<Location<&'a str>>,
     id: Option<EventId>,
     instance: Option<u64>,
     parent: Option<EventId>,
@@ -35,7 +37,7 @@ struct Extra {
 }
 
 impl<'a, T: Copy + Into<Kinds>> Draft<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(stream: &'a Stream, what: T, name: &'a str) -> Self {
         let body = stream.is_heard(what).then(|| Body {
             stream,
@@ -51,7 +53,7 @@ impl<'a, T: Copy + Into<Kinds>> Draft<'a, T> {
     }
 
     /// Places it on the calling line, unless the thread has an outer [`Caller`].
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn here(self) -> Self {
         let caller = panic::Location::caller();
@@ -59,43 +61,43 @@ impl<'a, T: Copy + Into<Kinds>> Draft<'a, T> {
     }
 
     /// Places it on a line of any source, unless the thread has an outer [`Caller`].
-    #[inline]
-    pub fn at(self, location: impl Into<Option<Location<'a>>>) -> Self {
+    #[inline(always)]
+    pub fn at(self, location: impl Into<Option<Location<&'a str>>>) -> Self {
         self.edit(|body| body.location = location.into())
     }
 
     /// The code address that, with the name, identifies an event that has no location.
-    #[inline]
+    #[inline(always)]
     pub fn address(self, address: u64) -> Self {
         self.edit(|body| body.address = address)
     }
 
     /// Sets the identity, for an event that is passed on from another tracing system.
-    #[inline]
+    #[inline(always)]
     pub fn id(self, id: EventId) -> Self {
         self.edit(|body| body.id = Some(id))
     }
 
     /// Sets the instance number, such as a queue's id, in place of counting up.
-    #[inline]
+    #[inline(always)]
     pub fn instance(self, instance: u64) -> Self {
         self.edit(|body| body.instance = Some(instance))
     }
 
     /// Hangs it under another event, as a node hangs under its graph.
-    #[inline]
+    #[inline(always)]
     pub fn parent(self, parent: impl Into<Option<EventId>>) -> Self {
         self.edit(|body| body.parent = parent.into())
     }
 
     /// Says which object it is about.
-    #[inline]
+    #[inline(always)]
     pub fn detail<D: Into<Detail>>(self, detail: impl FnOnce() -> D) -> Self {
         self.edit(|body| body.extra().detail = Some(detail().into()))
     }
 
     /// Adds a named value.
-    #[inline]
+    #[inline(always)]
     pub fn metadata<V: Into<Value>>(
         self,
         key: impl Into<Cow<'static, str>>,
@@ -105,12 +107,12 @@ impl<'a, T: Copy + Into<Kinds>> Draft<'a, T> {
     }
 
     /// Replaces all named values.
-    #[inline]
+    #[inline(always)]
     pub fn all_metadata(self, metadata: impl FnOnce() -> Metadata) -> Self {
         self.edit(|body| body.extra().metadata = metadata())
     }
 
-    #[inline]
+    #[inline(always)]
     fn edit(mut self, change: impl FnOnce(&mut Body<'a>)) -> Self {
         if let Some(body) = &mut self.body {
             change(body);
@@ -121,7 +123,7 @@ impl<'a, T: Copy + Into<Kinds>> Draft<'a, T> {
 
 impl Draft<'_, Kind> {
     /// Sends the event. If anyone listens, the result is its id, for others to name as their parent.
-    #[inline]
+    #[inline(always)]
     pub fn emit(self) -> Option<EventId> {
         let mut body = self.body?;
         body.identify();
@@ -132,7 +134,7 @@ impl Draft<'_, Kind> {
 
 impl<'a> Draft<'a, Span> {
     /// Sends the begin event, and gives the guard that sends the end.
-    #[inline]
+    #[inline(always)]
     pub fn begin(self) -> Scope<'a> {
         let Self { what: span, mut body } = self;
         if let Some(body) = &mut body {
@@ -160,7 +162,7 @@ impl Scope<'_> {
     }
 
     /// Replaces the detail for the end event, as when an allocation has got its address.
-    #[inline]
+    #[inline(always)]
     pub fn set_detail<D: Into<Detail>>(&mut self, detail: impl FnOnce() -> D) {
         if let Some(body) = &mut self.body {
             body.extra().detail = Some(detail().into());
@@ -169,7 +171,7 @@ impl Scope<'_> {
 }
 
 impl Drop for Scope<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if let Some(body) = &self.body {
             body.send(self.span.end());
@@ -178,21 +180,24 @@ impl Drop for Scope<'_> {
 }
 
 impl Body<'_> {
+    #[inline(always)]
     fn extra(&mut self) -> &mut Extra {
         self.extra.get_or_insert_default()
     }
 
+    #[inline(always)]
     fn identify(&mut self) {
-        if let Some(outermost) = Caller::outermost() {
-            self.location = Some(outermost);
-        }
-        let id = *self.id.get_or_insert_with(|| match &self.location {
-            Some(location) => EventId::of_location(location),
-            None => EventId::of(self.name, self.address),
-        });
+        // Apart, so that the hash of a line that is known at compile time can be folded.
+        let derived = match (Caller::outermost(), self.location) {
+            (Some(outermost), _) => EventId::of_location(*self.location.insert(outermost)),
+            (None, Some(location)) => EventId::of_location(location),
+            (None, None) => EventId::of(self.name, self.address),
+        };
+        let id = *self.id.get_or_insert(derived);
         self.instance.get_or_insert_with(|| self.stream.0.instances.next(id));
     }
 
+    #[inline(always)]
     fn send(&self, kind: Kind) {
         static NO_METADATA: Metadata = Metadata::new();
         let extra = self.extra.as_deref();
@@ -203,7 +208,7 @@ impl Body<'_> {
             instance: self.instance.unwrap_or_default(),
             parent: self.parent,
             name: self.name,
-            location: self.location.as_ref(),
+            location: self.location,
             detail: extra.and_then(|extra| extra.detail.as_ref()),
             metadata: extra.map_or(&NO_METADATA, |extra| &extra.metadata),
         });

@@ -74,6 +74,13 @@ struct Running {
     subscribers: [Cell<*const Fenced>; MAX_NESTING],
 }
 
+impl Running {
+    #[inline]
+    fn includes(&self, subscriber: &Fenced) -> bool {
+        self.subscribers.iter().take(self.depth.get()).any(|other| ptr::eq(other.get(), subscriber))
+    }
+}
+
 thread_local! {
     static RUNNING: Running = const {
         Running { depth: Cell::new(0), subscribers: [const { Cell::new(ptr::null()) }; MAX_NESTING] }
@@ -101,34 +108,33 @@ impl Fenced {
 
     pub(crate) fn stream_started(&self, stream: &Arc<Shared>) -> Kinds {
         self.streams.lock().unwrap_or_else(PoisonError::into_inner).push(Arc::downgrade(stream));
-        self.call(|subscriber| subscriber.stream_started(&stream.info)).unwrap_or_default()
+        RUNNING
+            .with(|running| self.call(running, |subscriber| subscriber.stream_started(&stream.info)))
+            .unwrap_or_default()
     }
 
     pub(crate) fn stream_finished(&self, stream: &StreamInfo) {
-        self.call(|subscriber| subscriber.stream_finished(stream));
+        RUNNING.with(|running| self.call(running, |subscriber| subscriber.stream_finished(stream)));
     }
 
     #[inline]
     pub(crate) fn event(&self, event: &Event<'_>) {
-        let is_running = RUNNING.with(|running| {
-            running.subscribers.iter().take(running.depth.get()).any(|other| ptr::eq(other.get(), self))
+        RUNNING.with(|running| {
+            if !running.includes(self) {
+                self.call(running, |subscriber| subscriber.event(event));
+            }
         });
-        if !is_running {
-            self.call(|subscriber| subscriber.event(event));
-        }
     }
 
     #[inline]
-    fn call<T>(&self, callback: impl FnOnce(&dyn Subscriber) -> T) -> Option<T> {
-        RUNNING.with(|running| {
-            let depth = running.depth.get();
-            running.subscribers.get(depth).filter(|_| self.is_active())?.set(self);
-            running.depth.set(depth + 1);
-            let outcome = panic::catch_unwind(AssertUnwindSafe(|| callback(&*self.subscriber)));
-            running.depth.set(depth);
-            // Dropping a panic's payload could panic again, outside the fence.
-            outcome.map_err(mem::forget).inspect_err(|()| self.mute()).ok()
-        })
+    fn call<T>(&self, running: &Running, callback: impl FnOnce(&dyn Subscriber) -> T) -> Option<T> {
+        let depth = running.depth.get();
+        running.subscribers.get(depth).filter(|_| self.is_active())?.set(self);
+        running.depth.set(depth + 1);
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| callback(&*self.subscriber)));
+        running.depth.set(depth);
+        // Dropping a panic's payload could panic again, outside the fence.
+        outcome.map_err(mem::forget).inspect_err(|()| self.mute()).ok()
     }
 
     #[cold]

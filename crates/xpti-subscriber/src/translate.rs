@@ -75,7 +75,10 @@ impl Notification {
 
         let name = label.or(function).unwrap_or_default();
         let id = |event: &abi::Event| EventId::foreign(event.unique_id);
-        let mut draft = stream.event(kind, &name).at(location).parent(parent.map(id));
+        let mut draft = stream
+            .event(kind, without_address(&name))
+            .at(location.as_ref().map(Location::borrowed))
+            .parent(parent.map(id));
         draft = draft.id(event.map(id).unwrap_or_default()).instance(self.instance);
         if let Some(detail) = detail {
             draft = draft.detail(|| detail);
@@ -152,7 +155,7 @@ impl Notification {
 unsafe fn origin<'a>(
     dispatcher: &Dispatcher,
     event: *const abi::Event,
-) -> (Option<Cow<'a, str>>, Option<Location<'a>>) {
+) -> (Option<Cow<'a, str>>, Option<Location<Cow<'a, str>>>) {
     // SAFETY: a payload and its strings live as long as their event.
     unsafe {
         let Some(payload) = (dispatcher.query_payload)(event).as_ref() else { return (None, None) };
@@ -160,5 +163,25 @@ unsafe fn origin<'a>(
         let (line, column) = (known(payload.line), known(payload.column));
         let file = abi::text(payload.file).filter(|file| !file.is_empty() && line > 0);
         (abi::text(payload.name), file.map(|file| Location { file, line, column }))
+    }
+}
+
+/// The runtime writes `queue.wait[0x55b2…]`, which would keep events of one line from adding up.
+fn without_address(name: &str) -> &str {
+    let split = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+    match split {
+        Some((stem, address)) if address == "0" || address.starts_with("0x") => stem,
+        _ => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_address;
+
+    #[test]
+    fn only_addresses_are_cut_from_names() {
+        let names = ["queue.wait[0x55b21b28a1a0]", "event.wait[0]", "operator[]", "fill<int[4]>"];
+        assert_eq!(names.map(without_address), ["queue.wait", "event.wait", "operator[]", "fill<int[4]>"]);
     }
 }

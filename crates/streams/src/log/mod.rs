@@ -2,6 +2,7 @@
 //!
 //! A log is JSON lines: a [`Header`], then one [`Entry`] per line. Blanks may follow the last.
 
+mod fork;
 mod mapped;
 mod reader;
 mod sink;
@@ -69,7 +70,7 @@ pub struct Record<'a> {
     pub name: Cow<'a, str>,
     /// The source line that caused it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub location: Option<Cow<'a, Location<'a>>>,
+    pub location: Option<Location<Cow<'a, str>>>,
     /// The object that it is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Cow<'a, Detail>>,

@@ -10,16 +10,17 @@ use std::{fmt, io, process};
 
 use serde::Serialize;
 
+use super::fork::Owner;
 use super::mapped::MappedFile;
 use super::{Entry, Header, Record, SCHEMA};
-use crate::{Event, Kinds, StreamInfo, Subscriber};
+use crate::{Event, Kinds, Location, StreamInfo, Subscriber};
 
 /// A subscriber that appends every event to a file.
 ///
 /// A record is safe from an abort or SIGKILL as soon as its callback returns. If the disk fills, the log
 /// ends with [`Entry::OutOfSpace`] and the program goes on. A forked child writes nothing to it.
 pub struct FileSink {
-    pid: u32,
+    owner: Owner,
     started: Instant,
     output: Mutex<Output>,
 }
@@ -35,15 +36,15 @@ impl FileSink {
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
         let file = MappedFile::new(File::create_new(path)?);
         let mut output = Output { file, line: Vec::new(), is_full: false };
-        let (pid, started) = (process::id(), Instant::now());
+        let started = Instant::now();
         let started_unix_ns = nanoseconds(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
-        output.append(&Header { schema: SCHEMA, pid, started_unix_ns })?;
-        Ok(Self { pid, started, output: Mutex::new(output) })
+        output.append(&Header { schema: SCHEMA, pid: process::id(), started_unix_ns })?;
+        Ok(Self { owner: Owner::this_process(), started, output: Mutex::new(output) })
     }
 
     /// None in a forked child, which shares the mapping but not the position, and may find the lock taken.
     fn output(&self) -> Option<MutexGuard<'_, Output>> {
-        (process::id() == self.pid).then(|| self.output.lock().unwrap_or_else(PoisonError::into_inner))
+        self.owner.is_this_process().then(|| self.output.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn write(&self, entry: &Entry<'_>) {
@@ -85,7 +86,11 @@ impl Subscriber for FileSink {
             instance: event.instance,
             parent: event.parent,
             name: Cow::Borrowed(event.name),
-            location: event.location.map(Cow::Borrowed),
+            location: event.location.map(|Location { file, line, column }| Location {
+                file: file.into(),
+                line,
+                column,
+            }),
             detail: event.detail.map(Cow::Borrowed),
             metadata: Cow::Borrowed(event.metadata),
         }));
@@ -105,7 +110,7 @@ impl Drop for FileSink {
 
 impl fmt::Debug for FileSink {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("FileSink").field("pid", &self.pid).finish_non_exhaustive()
+        formatter.debug_struct("FileSink").finish_non_exhaustive()
     }
 }
 
