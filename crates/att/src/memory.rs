@@ -78,10 +78,14 @@ impl<B: Buffer> Allocation<B> {
         result.map_err(|source| Error::Access { role: self.role, offset, bytes: bytes.len(), source })
     }
 
+    /// The packet that runs the `dwords` dwords at byte `offset`.
+    pub fn packet(&self, offset: u64, family: Family, dwords: usize) -> Result<AqlPacket, Error> {
+        Ok(AqlPacket::indirect_buffer(family, GpuAddress(self.address().0.saturating_add(offset)), dwords)?)
+    }
+
     /// Stores a stream, and gives the packet that runs it.
     pub fn store(&mut self, offset: u64, family: Family, dwords: &[u32]) -> Result<AqlPacket, Error> {
-        let address = GpuAddress(self.address().0.saturating_add(offset));
-        let packet = AqlPacket::indirect_buffer(family, address, dwords.len())?;
+        let packet = self.packet(offset, family, dwords.len())?;
         let bytes: Vec<u8> = dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect();
         self.write(offset, &bytes).map(|()| packet)
     }

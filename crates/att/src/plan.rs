@@ -27,12 +27,13 @@ pub struct Addresses {
 
 /// The commands that go before and after the work to be traced.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Streams {
     /// Arms the engines.
     pub start: Stream,
     /// Drains them, and saves how much each wrote.
     pub stop: Stream,
+    /// The dword of `stop` at which it begins to poll the engines.
+    pub(crate) drain_offset: usize,
 }
 
 impl Plan {

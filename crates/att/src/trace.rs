@@ -17,6 +17,8 @@ pub struct Trace<B> {
     plan: Plan,
     start: AqlPacket,
     stop: AqlPacket,
+    halt: AqlPacket,
+    drain: AqlPacket,
     control: Allocation<B>,
     data: Allocation<B>,
     _commands: Allocation<B>,
@@ -34,9 +36,17 @@ impl<B: Buffer> Trace<B> {
         let padded = |dwords: &[u32]| (size_of_val(dwords) as u64).next_multiple_of(STREAM_ALIGNMENT);
         let mut commands = Allocation::new(memory, Role::Commands, padded(&start) + padded(&stop))?;
         let family = plan.gpu().family();
-        let stop = commands.store(padded(&start), family, &stop)?;
-        let start = commands.store(0, family, &start)?;
-        Ok(Self { plan, start, stop, control, data, _commands: commands })
+        let (halt, drain) = stop.split_at(streams.drain_offset);
+        Ok(Self {
+            plan,
+            start: commands.store(0, family, &start)?,
+            stop: commands.store(padded(&start), family, &stop)?,
+            halt: commands.packet(padded(&start), family, halt.len())?,
+            drain: commands.packet(padded(&start) + size_of_val(halt) as u64, family, drain.len())?,
+            control,
+            data,
+            _commands: commands,
+        })
     }
 
     /// The plan that it carries out.
@@ -52,6 +62,18 @@ impl<B: Buffer> Trace<B> {
     /// The packet that stops the trace. It needs a barrier, and a signal to tell when it has run.
     pub fn stop_packet(&self) -> AqlPacket {
         self.stop
+    }
+
+    /// The first part of the stop stream, which ends the recording. It belongs on the traced queue.
+    pub fn halt_packet(&self) -> AqlPacket {
+        self.halt
+    }
+
+    /// The rest of the stop stream, which polls the engines and so never completes if one hangs.
+    ///
+    /// It can run on another queue of the GPU, once the halt packet has completed.
+    pub fn drain_packet(&self) -> AqlPacket {
+        self.drain
     }
 
     /// What each selected engine recorded, in engine order. Call it once the stop packet has completed.

@@ -52,7 +52,7 @@ pub(super) fn start(site: Site<'_>) -> Stream {
     stream
 }
 
-pub(super) fn stop(site: Site<'_>) -> Stream {
+pub(super) fn halt(site: Site<'_>) -> Stream {
     let options = site.plan.options();
     let mut stream = site.stream();
     stream.comment("Let the traced waves end");
@@ -69,22 +69,25 @@ pub(super) fn stop(site: Site<'_>) -> Stream {
     if options.has_counters() {
         stop_counters(&mut stream);
     }
+    stream
+}
+
+pub(super) fn drain(site: Site<'_>, stream: &mut Stream) {
     for slice in site.plan.selected() {
         stream.comment(format!("Drain engine {}, and save its status and write pointer", slice.engine));
-        site.on_engine(&mut stream, slice.engine, |stream| {
+        site.on_engine(stream, slice.engine, |stream| {
             stream.wait_until_clear(Status::default().set(Status::BUSY));
             site.save::<Status, Cntr, Wptr>(stream, slice.engine);
         });
     }
 
-    site.publish(&mut stream);
+    site.publish(stream);
     stream.comment("Detach the buffer");
     stream.write(Size(0));
     stream.write(Ctrl::default().set(Ctrl::RESET_BUFFER));
     stream.wait_for_waves();
-    site.flush_control(&mut stream);
+    site.flush_control(stream);
     stream.wait_for_waves();
-    stream
 }
 
 pub(crate) fn mask(options: &Options) -> Mask {

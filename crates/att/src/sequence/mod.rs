@@ -18,11 +18,24 @@ use crate::{Addresses, Plan, Slice, Streams};
 pub(crate) fn build(plan: &Plan, addresses: Addresses) -> Streams {
     let site = Site { plan, addresses };
     match plan.gpu().family() {
-        Family::Gfx9 => Streams { start: gfx9::start(site), stop: gfx9::stop(site) },
+        Family::Gfx9 => assemble(site, gfx9::start, gfx9::halt, gfx9::drain),
         Family::Gfx10 => rdna::streams::<gfx10::Gfx10>(site),
         Family::Gfx11 => rdna::streams::<gfx11::Gfx11>(site),
         _ => rdna::streams::<gfx12::Gfx12>(site),
     }
+}
+
+/// The stop stream is `halt`, which ends the recording, and then `drain`, which waits for the engines.
+fn assemble(
+    site: Site<'_>,
+    start: fn(Site<'_>) -> Stream,
+    halt: fn(Site<'_>) -> Stream,
+    drain: fn(Site<'_>, &mut Stream),
+) -> Streams {
+    let mut stop = halt(site);
+    let drain_offset = stop.dwords().len();
+    drain(site, &mut stop);
+    Streams { start: start(site), stop, drain_offset }
 }
 
 /// A plan whose buffers have addresses.

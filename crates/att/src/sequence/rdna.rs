@@ -3,7 +3,7 @@
 use wavetap_pm4::registers::common::{ComputeThreadTraceEnable, GrbmGfxIndex};
 use wavetap_pm4::{Field, Register, Stream};
 
-use super::{Pages, Site};
+use super::{Pages, Site, assemble};
 use crate::{Options, Streams};
 
 /// The compute stage's bit in `WTYPE_INCLUDE`.
@@ -41,7 +41,7 @@ pub(super) trait Rdna {
 }
 
 pub(super) fn streams<F: Rdna>(site: Site<'_>) -> Streams {
-    Streams { start: start::<F>(site), stop: stop::<F>(site) }
+    assemble(site, start::<F>, halt::<F>, drain::<F>)
 }
 
 fn start<F: Rdna>(site: Site<'_>) -> Stream {
@@ -70,7 +70,7 @@ fn start<F: Rdna>(site: Site<'_>) -> Stream {
     stream
 }
 
-fn stop<F: Rdna>(site: Site<'_>) -> Stream {
+fn halt<F: Rdna>(site: Site<'_>) -> Stream {
     let mut stream = site.stream();
     stream.comment("Let the traced waves end, and stop tracing this queue");
     stream.write(GrbmGfxIndex::broadcast());
@@ -79,10 +79,13 @@ fn stop<F: Rdna>(site: Site<'_>) -> Stream {
     stream.write(GrbmGfxIndex::broadcast());
     stream.write(ComputeThreadTraceEnable(0));
     F::request_finish(&mut stream);
+    stream
+}
 
+fn drain<F: Rdna>(site: Site<'_>, stream: &mut Stream) {
     for slice in site.plan.slices() {
         stream.comment(format!("Drain engine {}, and save its status and write pointer", slice.engine));
-        site.on_engine(&mut stream, slice.engine, |stream| {
+        site.on_engine(stream, slice.engine, |stream| {
             stream.wait_until_clear(F::Status::default().with(F::FINISH_PENDING, AWAITED_FINISHES));
             stream.write(F::control(false));
             stream.wait_until_clear(F::Status::default().set(F::BUSY));
@@ -90,10 +93,9 @@ fn stop<F: Rdna>(site: Site<'_>) -> Stream {
         });
     }
 
-    site.publish(&mut stream);
-    F::route_events(&mut stream, false);
+    site.publish(stream);
+    F::route_events(stream, false);
     stream.wait_for_waves();
-    stream
 }
 
 fn detail(options: &Options, selected: bool) -> Detail {
