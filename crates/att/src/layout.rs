@@ -38,9 +38,10 @@ pub(crate) fn divide(gpu: &Gpu, engine_mask: u64, buffer_size: u64) -> Result<Ve
     let limit = if gpu.write_pointer_is_absolute() { ABSOLUTE_POINTER_LIMIT } else { CAPACITY_LIMIT };
     let (smallest, too_large) = (total_size(MIN_CAPACITY, selected), total_size(limit, selected));
     if !(smallest..too_large).contains(&buffer_size) {
-        let (smallest, too_large, target) = (Bytes(smallest), Bytes(too_large), gpu.target());
-        let expected =
-            format!("at least {smallest} and below {too_large} to trace {selected} of {target}'s engines");
+        let (smallest, limit, target) = (Bytes(smallest), Bytes(limit), gpu.target());
+        let expected = format!(
+            "at least {smallest} for {selected} of {target}'s engines, and give each less than {limit}"
+        );
         return Err(InvalidOption::new("buffer size", expected, Bytes(buffer_size)));
     }
 

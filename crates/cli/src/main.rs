@@ -5,6 +5,8 @@ mod commands;
 mod output;
 mod plugins;
 mod status;
+mod trace_options;
+mod values;
 
 use std::process::ExitCode;
 

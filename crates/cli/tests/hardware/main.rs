@@ -1,0 +1,3 @@
+//! Tests of `wavetap pm4` and `wavetap catch`.
+
+mod pm4;
