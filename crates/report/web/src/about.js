@@ -1,0 +1,31 @@
+// What the page holds and leaves out, and how to work it.
+
+import { factList, html, table } from "./dom.js";
+import { whole } from "./numbers.js";
+import { noteList } from "./summary.js";
+
+/** @type {[string, string][]} */
+const CONTROLS = [
+  ["Wheel, + and −", "zoom the timeline; 0 shows all of it"],
+  ["Drag, arrow keys", "pan"],
+  ["Shift and drag, drag on the axis", "measure; [ and ] set its ends at the selected instruction"],
+  ["n and p", "next and previous execution of the selection; l goes to the longest"],
+  [". and ,", "next and previous instruction of the wave"],
+  ["/", "search the listing"],
+  ["Escape", "clear the selection and the measurement"],
+];
+
+/** @param {Page} page */
+export function aboutPanel(page) {
+  const files = page.sources.map(({ path, embedded, absence }) => [
+    path,
+    embedded ? `${whole(embedded.bytes)} bytes from ${embedded.from}` : `no: ${absence}`,
+  ]);
+  return html("div", { id: "about", class: "sheet", tabindex: 0 }, [
+    html("h2", {}, "Controls"),
+    factList(CONTROLS),
+    html("h2", {}, "This page"),
+    noteList([`Written by wavetap ${page.version}.`, ...page.limits]),
+    files.length > 0 && table(["Source file", "Embedded"], files),
+  ]);
+}

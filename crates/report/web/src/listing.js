@@ -1,0 +1,230 @@
+// The ISA listing: costs, loops and arrows, with search and sort.
+
+import { Gutter } from "./arrows.js";
+import { button, fill, html, onKeys } from "./dom.js";
+import { inspector } from "./inspector.js";
+import { compact, counted, largest, percent } from "./numbers.js";
+import { costBar } from "./palette.js";
+import { loopRows } from "./profile.js";
+import { RowList } from "./rows.js";
+
+/** @import { Context } from "./context.js" */
+
+/** @typedef {{row: number} | {heading: string, pick?: string}} Item */
+
+/** @param {Row} row */
+const perHit = (row) => row.cycles / Math.max(1, row.hits);
+
+/** @type {{sort: string, style: string, title: string, help: string, value?: (row: Row) => number}[]} */
+const COLUMNS = [
+  { sort: "", style: "code", title: "Instruction", help: "Program order" },
+  {
+    sort: "hits",
+    style: "number",
+    title: "Hits",
+    help: "Executions in all traced waves",
+    value: (row) => row.hits,
+  },
+  { sort: "per-hit", style: "number", title: "Cyc/hit", help: "Mean cycles of one execution", value: perHit },
+  {
+    sort: "exposed",
+    style: "number",
+    title: "Exposed",
+    help: "Cycles that no other wave's work covered, as a share of all wave cycles",
+    value: (row) => row.exposed,
+  },
+  {
+    sort: "cost",
+    style: "cost",
+    title: "Cost",
+    help: "Idle, stall and issue cycles, as a share of all wave cycles",
+    value: (row) => row.cycles,
+  },
+];
+
+const MOST_BRANCH_LANES = 4;
+const MOST_WAIT_LANES = 5;
+
+class Listing {
+  #context;
+  #costliest;
+  /** @type {Item[]} */
+  #items = [];
+  /** @type {Map<number, number>} Where in the list each shown row is. */
+  #positions = new Map();
+  list = new RowList("isa", "Instructions");
+  tally = html("span", { class: "muted", "aria-live": "polite" });
+  body = html("div", "listing");
+
+  /** @param {Context} context */
+  constructor(context) {
+    this.#context = context;
+    this.#costliest = largest(context.dispatch.rows.map((row) => row.cycles));
+    fill(this.body, [this.#header(), this.list.element]);
+    context.watch(["search", "sort"], () => this.#arrange());
+    context.watch(["pick", "at"], () => this.#revealPick());
+    if (context.picked.chief === undefined && !context.state.sort) {
+      const hottest = context.dispatch.rows.findIndex((row) => row.cycles === this.#costliest);
+      this.list.scrollTo(this.#positions.get(hottest) ?? -1);
+    }
+  }
+
+  #header() {
+    const context = this.#context;
+    const cells = COLUMNS.map(({ sort, style, title, help }) => {
+      const cell = button({ class: style, title: `${help}. Click to sort.` }, title, () =>
+        context.store.set({ sort: context.state.sort === sort ? "" : sort }),
+      );
+      context.watch(["sort"], () => cell.setAttribute("aria-pressed", String(context.state.sort === sort)));
+      return cell;
+    });
+    return html("div", "row-header", [
+      html("span", "address", "Address"),
+      ...cells,
+      html("span", "place", "Source"),
+    ]);
+  }
+
+  /** @param {number} row */
+  #place(row) {
+    const { profile, dispatch } = this.#context;
+    const { frame } = dispatch.rows[row];
+    return frame === undefined ? "" : profile.place(dispatch.frames[frame]);
+  }
+
+  #arrange() {
+    const { dispatch, state } = this.#context;
+    const words = state.search.toLowerCase().split(/\s+/).filter(Boolean);
+    const shown = [...dispatch.rows.keys()].filter((index) => {
+      const { address, text } = dispatch.rows[index];
+      return words.every((word) => `${address} ${text} ${this.#place(index)}`.toLowerCase().includes(word));
+    });
+    const value = COLUMNS.find((column) => column.sort === state.sort)?.value;
+    if (value) shown.sort((a, b) => value(dispatch.rows[b]) - value(dispatch.rows[a]));
+    const inOrder = !value && words.length === 0;
+
+    this.#items = shown.flatMap((row) => [...(inOrder ? this.#headings(row) : []), { row }]);
+    this.#positions = new Map();
+    for (const [position, item] of this.#items.entries())
+      if ("row" in item) this.#positions.set(item.row, position);
+    const share = percent(this.#context.profile.cyclesOf(shown), dispatch.waveCycles);
+    this.tally.textContent =
+      counted(shown.length, "instruction") + (words.length > 0 ? `, ${share} of cycles` : "");
+    this.#show(inOrder ? [this.#branchGutter(), this.#waitGutter()] : []);
+  }
+
+  /** @param {Gutter[]} gutters */
+  #show(gutters) {
+    for (const name of ["branches", "waits"]) {
+      const width = gutters.find((gutter) => gutter.name === name)?.width ?? 0;
+      this.body.style.setProperty(`--${name}`, `${width}px`);
+    }
+    const pickOf = (/** @type {Item | undefined} */ item) =>
+      item && "row" in item ? `row:${item.row}` : item?.pick;
+    this.list.show({
+      length: this.#items.length,
+      render: (position) => this.#render(this.#items[position]),
+      selectable: (position) => pickOf(this.#items[position]) !== undefined,
+      select: (position) => {
+        this.#context.pick(pickOf(this.#items[position]) ?? "");
+        this.list.reveal(position);
+      },
+      overlay: (first, end) => gutters.map((gutter) => gutter.draw(first, end, this.#chiefPosition())),
+    });
+    this.#revealPick();
+  }
+
+  #chiefPosition() {
+    return this.#positions.get(this.#context.picked.chief ?? -1) ?? -1;
+  }
+
+  #revealPick() {
+    this.list.reveal(this.#chiefPosition());
+  }
+
+  /** @type {(row: number) => Item[]} */
+  #headings(row) {
+    const { dispatch, profile } = this.#context;
+    const { heading } = dispatch.rows[row];
+    const loops = profile.loopsAt[row]
+      .filter((loop) => loop.runs[0][0] === row)
+      .map((loop) => {
+        const share = percent(profile.cyclesOf(loopRows(loop)), dispatch.waveCycles);
+        return {
+          heading: `↻ ${loop.name} · ${share} of cycles`,
+          pick: `loop:${dispatch.loops.indexOf(loop)}`,
+        };
+      });
+    return heading ? [{ heading: `${heading}:` }, ...loops] : loops;
+  }
+
+  /** @param {number} row */
+  #position(row) {
+    return this.#positions.get(row) ?? 0;
+  }
+
+  #branchGutter() {
+    const arrows = this.#context.dispatch.rows.flatMap(({ target, hits }, row) => {
+      if (target === undefined || hits === 0) return [];
+      return {
+        from: this.#position(row),
+        targets: [this.#position(target)],
+        kind: target <= row ? "back" : "forward",
+      };
+    });
+    return new Gutter("branches", arrows, MOST_BRANCH_LANES);
+  }
+
+  #waitGutter() {
+    const arrows = Array.from(this.#context.profile.producers, ([wait, edges]) => ({
+      from: this.#position(wait),
+      targets: edges.map((edge) => this.#position(edge.producer)),
+      kind: edges.every((edge) => edge.ambiguous) ? "wait ambiguous" : "wait",
+    }));
+    return new Gutter("waits", arrows, MOST_WAIT_LANES);
+  }
+
+  /** @param {Item} item */
+  #render(item) {
+    if ("heading" in item) return html("div", `row heading ${item.pick ? "loop" : ""}`, item.heading);
+    const { dispatch, profile, picked } = this.#context;
+    const row = dispatch.rows[item.row];
+    const [opcode, ...operands] = row.text.split(" ");
+    /** @param {number} cycles */
+    const share = (cycles) => (cycles > 0 ? percent(cycles, dispatch.waveCycles) : "");
+    const style = `row ${row.hits === 0 ? "cold" : ""} ${profile.loopsAt[item.row].length > 0 ? "looped" : ""}`;
+    return html("div", { class: style, "aria-selected": picked.rows.has(item.row) }, [
+      html("span", "address", row.address),
+      html("span", { class: "code", title: row.text }, [html("b", {}, opcode), ` ${operands.join(" ")}`]),
+      html("span", "number", row.hits > 0 && compact(row.hits)),
+      html("span", "number", row.hits > 0 && compact(perHit(row))),
+      html("span", "number", share(row.exposed)),
+      html("span", "cost", [
+        html("span", "number", share(row.cycles)),
+        costBar(dispatch.causes, row.causes, this.#costliest),
+      ]),
+      html("span", { class: "place", title: this.#place(item.row) }, html("bdi", {}, this.#place(item.row))),
+    ]);
+  }
+}
+
+/** @param {Context} context */
+export function listing(context) {
+  if (context.dispatch.rows.length === 0) {
+    return [
+      html("p", "empty", "No instruction is known. Pass the kernel's code object with --code or --code-at."),
+    ];
+  }
+  const { list, tally, body } = new Listing(context);
+  body.classList.toggle("placeless", context.dispatch.frames.length === 0);
+  const search = html("input", {
+    id: "search",
+    type: "search",
+    placeholder: "Search  /",
+    "aria-label": "Search instructions",
+  });
+  search.addEventListener("input", () => context.store.set({ search: search.value }));
+  context.watch(["search"], () => (search.value = context.state.search));
+  onKeys(search, { Enter: () => list.step(1) });
+  return [html("div", "toolbar", [html("h2", {}, "ISA"), search, tally]), body, inspector(context)];
+}

@@ -1,0 +1,44 @@
+// What the timeline can draw: waves, units, occupancy, counters and host events are all scenes.
+
+type Track = import("./track.js").Track;
+
+interface Scene {
+  lanes: Lane[];
+  extent: Span;
+  /** What the tracks' paint numbers stand for. */
+  paints: Paint[];
+  clock: Clock;
+  /** The tracks that the overview strip sums. */
+  overview: () => Track[];
+  /** What the tracks' tags stand for. */
+  subjects?: Subjects;
+  /** Said beside the legend, or in place of the lanes if there are none. */
+  note: string;
+}
+
+interface Clock {
+  unit: string;
+  /** A tick's label, given the distance between ticks. */
+  tick: (time: number, step: number) => string;
+  length: (time: number) => string;
+}
+
+interface Lane {
+  group: string;
+  label: string;
+  track?: () => Track;
+  series?: Series & { peak: number };
+  /** Moments to mark with a line, such as the starts of waves. */
+  ticks?: number[];
+}
+
+interface Subjects {
+  label: (tag: number) => string;
+  describe: (tag: number) => string[];
+  span: (tag: number) => Span;
+  /** Whether it belongs to the selection. Absent while nothing is selected. */
+  marked: () => ((tag: number) => boolean) | undefined;
+  choose: (tag: number) => void;
+  chosen: () => number | undefined;
+  count: number;
+}

@@ -1,0 +1,123 @@
+// Source files, with the cost of each line.
+
+import { blobText } from "./blobs.js";
+import { dropdown, html } from "./dom.js";
+import { largest, percent, sum } from "./numbers.js";
+import { costBar } from "./palette.js";
+import { fileName } from "./profile.js";
+import { RowList } from "./rows.js";
+
+/** @import { Context } from "./context.js" */
+/** @import { LineCost } from "./profile.js" */
+
+class SourceView {
+  #context;
+  #list = new RowList("source", "Source lines");
+  #notice = html("p", "notice");
+  #chooser;
+  #file = -1;
+  /** @type {number[]} The line number of each row of the list. */
+  #numbers = [];
+
+  /** @param {Context} context */
+  constructor(context) {
+    this.#context = context;
+    const { lines, sources } = context.profile;
+    const files = Array.from(lines, ([file, costs]) => ({
+      file,
+      self: sum([...costs.values()].map((cost) => cost.self)),
+    }));
+    files.sort((a, b) => b.self - a.self);
+    /** @type {[string, string][]} */
+    const choices = files.map(({ file, self }) => [
+      String(file),
+      `${fileName(sources[file].path)} · ${percent(self, context.dispatch.waveCycles)} · ${sources[file].path}`,
+    ]);
+    this.#chooser = dropdown("Source file", choices, "", (file) => void this.#open(Number(file)));
+    const titles = [
+      html("span", "line", "Line"),
+      html("span", "number", "Self"),
+      html("span", "cost", "With inlined"),
+    ];
+    const header = html("div", "row-header", titles);
+    this.element = html("div", "source", [
+      html("div", "toolbar", this.#chooser),
+      this.#notice,
+      header,
+      this.#list.element,
+    ]);
+
+    const first = files.find(({ file }) => sources[file].embedded) ?? files[0];
+    context.watch(
+      ["pick"],
+      () => void this.#open(context.picked.source?.file ?? (this.#file < 0 ? first.file : this.#file)),
+    );
+  }
+
+  /** @param {number} file */
+  async #open(file) {
+    if (file !== this.#file) {
+      this.#file = file;
+      this.#numbers = [];
+      const { embedded } = this.#context.profile.sources[file];
+      const text = embedded && (await blobText(embedded.blob));
+      if (file !== this.#file) return;
+      this.#show(file, text?.replace(/\n$/, "").split(/\r?\n/) ?? []);
+    }
+    const { source } = this.#context.picked;
+    if (source?.file === file) this.#list.reveal(this.#numbers.indexOf(source.line));
+    else this.#list.draw();
+  }
+
+  /** @type {(file: number, text: string[]) => void} */
+  #show(file, text) {
+    const { profile } = this.#context;
+    const costs = profile.lines.get(file) ?? /** @type {Map<number, LineCost>} */ (new Map());
+    const { absence } = profile.sources[file];
+    const beyond = [...costs.keys()].filter((line) => line < 1 || line > text.length);
+    const stale = beyond.some((line) => line > 0) && "The file is shorter than the one that was compiled.";
+    this.#chooser.value = String(file);
+    this.#notice.textContent = absence ? `The text is not in this page: ${absence}.` : stale || "";
+    const numbers = [...text.map((_, index) => index + 1), ...beyond].sort((a, b) => a - b);
+    this.#numbers = numbers;
+
+    const most = largest([...costs.values()].map((cost) => cost.inclusive));
+    this.#list.show({
+      length: numbers.length,
+      render: (index) =>
+        this.#render(numbers[index], text[numbers[index] - 1], costs.get(numbers[index]), most),
+      selectable: (index) => costs.has(numbers[index]),
+      select: (index) => this.#context.pick(`line:${file}:${numbers[index]}`),
+    });
+    if (this.#context.picked.source?.file !== file) {
+      this.#list.scrollTo(numbers.findIndex((line) => costs.get(line)?.inclusive === most));
+    }
+  }
+
+  /** @type {(line: number, text: string | undefined, cost: LineCost | undefined, most: number) => HTMLElement} */
+  #render(line, text, cost, most) {
+    const { dispatch, profile, picked, state } = this.#context;
+    /** @param {number | undefined} cycles */
+    const share = (cycles) => html("span", "number", cycles ? percent(cycles, dispatch.waveCycles) : "");
+    const selected = state.pick.startsWith("line:")
+      ? state.pick === `line:${this.#file}:${line}`
+      : cost?.rows.some((row) => picked.rows.has(row));
+    const standIn =
+      line === 0 ? "(code that the compiler gave no line)" : cost && `(${cost.rows.length} instructions)`;
+    return html("div", { class: `row ${cost ? "" : "plain"}`, "aria-selected": selected ?? false }, [
+      html("span", "line", line > 0 && String(line)),
+      share(cost?.self),
+      html("span", "cost", [
+        share(cost?.inclusive),
+        cost && costBar(dispatch.causes, profile.causesOf(cost.rows), most),
+      ]),
+      html("span", text === undefined ? "text muted" : "text", text ?? standIn),
+    ]);
+  }
+}
+
+/** @param {Context} context */
+export function sourcePanel(context) {
+  if (context.profile.lines.size > 0) return new SourceView(context).element;
+  return html("p", "empty", "The code has no line information. Compile it with -g or -gline-tables-only.");
+}

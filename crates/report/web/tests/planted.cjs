@@ -1,0 +1,156 @@
+// Works the page of tests/viewer/fixture.rs, whose waves last 8,340 cycles and mostly wait for one load.
+
+const assert = require("node:assert/strict");
+const { dragLane, drawing, fieldAfter, firstLaneAt, pageTest, settled } = require("./harness.cjs");
+
+/** @import { Page } from "playwright-core" */
+
+const LIFETIME = 8340;
+
+/** @type {(page: Page, selector: string) => Promise<string>} */
+const text = (page, selector) => page.locator(selector).first().innerText();
+
+/** @param {string} span */
+const ends = (span) => span.split(":").map(Number);
+
+/** @type {(actual: number, expected: number) => void} */
+const near = (actual, expected) =>
+  assert.ok(Math.abs(actual - expected) < 15, `${actual} is not ${expected}`);
+
+pageTest("opens on the verdict, findings and breakdown of the heaviest dispatch", {}, async (page) => {
+  assert.match(await text(page, "#verdict"), /Complete/);
+  assert.match(await text(page, ".finding"), /saves up to/);
+  assert.match(await text(page, "#breakdown .cause"), /waiting for global loads\s+93\.5%/);
+  assert.match(await text(page, "#legend"), /waiting for global loads/);
+  assert.equal(await page.title(), "sum_rows · wavetap");
+
+  await fieldAfter(page, "dispatch", () => page.getByLabel("Kernel").selectOption({ label: "warm_up" }));
+  await settled(page);
+  assert.match(await text(page, "#isa .heading"), /warm_up/);
+});
+
+pageTest("a finding selects in every pane, and a reload keeps that", {}, async (page) => {
+  const plain = await drawing(page);
+  assert.equal(await fieldAfter(page, "pick", () => page.locator(".finding").first().click()), "finding:0");
+  const marked = await drawing(page);
+  assert.notEqual(marked, plain);
+
+  await page.reload();
+  assert.equal(await drawing(page), marked);
+  assert.match(await text(page, "#isa .cursor"), /s_waitcnt vmcnt\(0\)/);
+  assert.match(await text(page, "#source .cursor"), /total \+= value/);
+  assert.match(await text(page, "#inspector"), /Waits for\s+global_load_dword 0x1004/);
+  assert.equal(await page.locator(".gutter.waits .active").count(), 1);
+  assert.equal(await page.locator(".gutter.branches .back").count(), 1);
+});
+
+pageTest("the timeline zooms about the pointer, pans and measures", {}, async (page) => {
+  await page.keyboard.down("Shift");
+  const measure = ends(await fieldAfter(page, "measure", () => dragLane(page, 0.25, 0.75)));
+  await page.keyboard.up("Shift");
+  near(measure[0], LIFETIME * 0.25);
+  near(measure[1], LIFETIME * 0.75);
+
+  await page.mouse.move(...(await firstLaneAt(page, 0.5)));
+  const [from, to] = ends(await fieldAfter(page, "view", () => page.mouse.wheel(0, -400)));
+  assert.ok(to - from < LIFETIME / 2);
+  near((from + to) / 2, LIFETIME / 2);
+
+  const panned = ends(await fieldAfter(page, "view", () => dragLane(page, 0.6, 0.35)));
+  near(panned[0], from + (to - from) / 4);
+  assert.equal(await fieldAfter(page, "view", () => page.getByRole("button", { name: "Fit" }).click()), "");
+});
+
+pageTest(
+  "a click on the timeline selects the instruction at that cycle",
+  { fragment: "#view=400:440" },
+  async (page) => {
+    // The first wait ends at cycle 400, and the add after it stalls for 8 cycles and issues for 4.
+    const point = await firstLaneAt(page, 0.1);
+    await page.mouse.move(...point);
+    assert.match(
+      await text(page, ".tip"),
+      /v_add_f32.*\nstalled on VALU: 8 cycles\nissuing VALU: 4 cycles\nAt cycle 400/,
+    );
+    assert.equal(await fieldAfter(page, "at", () => page.mouse.click(...point)), "3");
+    assert.match(await text(page, "#isa .cursor"), /v_add_f32/);
+  },
+);
+
+pageTest("a source line selects its instructions, inlined ones too", {}, async (page) => {
+  await page.locator("#source .row", { hasText: "= fetch(" }).click();
+  assert.match(await text(page, "#isa [aria-selected=true]"), /global_load_dword/);
+  assert.equal(await page.locator("#isa [aria-selected=true]").count(), 1);
+});
+
+pageTest("the listing searches and sorts", {}, async (page) => {
+  await page.keyboard.press("/");
+  await page.keyboard.type("V_ADD v1");
+  assert.deepEqual(await page.locator("#isa .code").allInnerTexts(), ["v_add_f32 v2, v2, v1"]);
+  await page.locator("#search").clear();
+  await page.getByRole("button", { name: "Cost" }).click();
+  assert.match(await text(page, "#isa .row"), /s_waitcnt.*93\.5%/s);
+});
+
+pageTest("the charts show the planted figures", {}, async (page) => {
+  for (const [tab, expected] of [
+    ["Occupancy", /^2 waves/],
+    ["Counters", /^0\.5 per cycle\nSQ_INSTS/],
+  ]) {
+    await page.getByRole("tab", { name: String(tab) }).click();
+    await settled(page);
+    await page.mouse.move(...(await firstLaneAt(page, 0.5)));
+    assert.match(await text(page, ".tip"), new RegExp(expected));
+  }
+  await page.getByRole("tab", { name: "By unit" }).click();
+  await settled(page);
+  await page.mouse.move(...(await firstLaneAt(page, -0.03)));
+  assert.match(await text(page, ".tip"), /^VALU.*\nissuing VALU: 1\.0%/);
+
+  await page.getByRole("tab", { name: "Loops" }).click();
+  assert.match(await text(page, ".loop-card"), /20\.0 per entry; 40 in 2 waves/);
+  assert.match(
+    (await page.locator(".histogram [role=img]").first().getAttribute("title")) ?? "",
+    /416.* 40 iterations/,
+  );
+
+  await page.getByRole("tab", { name: "Flame graph" }).click();
+  await page.locator("#flame .call .call .call button", { hasText: "rows.hip:2" }).click();
+  assert.match(await text(page, "#isa .cursor"), /global_load_dword/);
+});
+
+pageTest("the keyboard alone reaches a finding, its executions and the listing", {}, async (page) => {
+  /** @param {string} selector */
+  const tabTo = async (selector) => {
+    for (let presses = 0; (await page.locator(`${selector}:focus`).count()) === 0; presses++) {
+      assert.ok(presses < 50, `the Tab key never reaches ${selector}`);
+      await page.keyboard.press("Tab");
+    }
+  };
+  /** @type {(key: string, field: string) => Promise<string>} */
+  const press = (key, field) => fieldAfter(page, field, () => page.keyboard.press(key));
+
+  await tabTo(".finding");
+  assert.equal(await press("Enter", "pick"), "finding:0");
+  await tabTo("#plot");
+  assert.equal(await press("n", "at"), "1");
+  assert.equal(await press(".", "at"), "2");
+  assert.equal(await press("[", "measure"), "10:400");
+  assert.notEqual(await press("+", "view"), "");
+  await tabTo("#isa");
+  assert.equal(await press("ArrowDown", "pick"), "row:3");
+  assert.equal(await press("Escape", "pick"), "");
+});
+
+pageTest("the theme follows the system until the reader chooses", { colorScheme: "dark" }, async (page) => {
+  const dark = await drawing(page);
+  assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
+  assert.equal(await fieldAfter(page, "theme", () => page.locator("#theme").click()), "light");
+  assert.notEqual(await drawing(page), dark);
+});
+
+const NONSENSE = "#dispatch=99&pick=constructor:1&at=1e9&view=9:NaN&measure=x&lanes=%&panel=__proto__&sort=z";
+pageTest("a fragment that names nothing shows the default view", { fragment: NONSENSE }, async (page) => {
+  assert.equal(await page.locator("[aria-selected=true]:not([role=tab])").count(), 0);
+  assert.equal(await text(page, "[role=tab][aria-selected=true]"), "By wave");
+});
