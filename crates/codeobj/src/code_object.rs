@@ -1,4 +1,3 @@
-use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -8,7 +7,8 @@ use wavetap_core::Target;
 
 use crate::elf::Elf;
 use crate::lines::Lines;
-use crate::{Error, Frame, Function, KernelMetadata, OpenError, bundle, functions, metadata};
+use crate::metadata::Metadata;
+use crate::{Error, Frame, Function, KernelMetadata, OpenError, bundle, functions};
 
 /// Compiled GPU code. It can be shared between threads.
 pub struct CodeObject {
@@ -18,7 +18,7 @@ pub struct CodeObject {
     elf: Elf,
     target: Target,
     functions: OnceLock<Vec<Function>>,
-    metadata: OnceLock<HashMap<String, KernelMetadata>>,
+    metadata: OnceLock<Metadata>,
     lines: OnceLock<Option<Lines>>,
 }
 
@@ -118,7 +118,12 @@ impl CodeObject {
 
     /// What the compiler recorded of the kernel with this [`Function::name`].
     pub fn kernel_metadata(&self, name: &str) -> Option<&KernelMetadata> {
-        self.metadata.get_or_init(|| metadata::read(&self.elf, self.bytes())).get(name)
+        self.metadata().kernels.get(name)
+    }
+
+    /// The hash by which a graphics driver's loader knows a PAL object.
+    pub fn pipeline_hash(&self) -> Option<[u64; 2]> {
+        self.metadata().pipeline_hash
     }
 
     /// Whether it has the DWARF sections that [`frames`](Self::frames) needs. They are not parsed.
@@ -132,6 +137,10 @@ impl CodeObject {
     pub fn frames(&self, address: u64) -> Vec<Frame> {
         let lines = self.lines.get_or_init(|| Lines::load(&self.elf, self.bytes()));
         lines.as_ref().map(|lines| lines.frames(address)).unwrap_or_default()
+    }
+
+    fn metadata(&self) -> &Metadata {
+        self.metadata.get_or_init(|| Metadata::read(&self.elf, self.bytes()))
     }
 }
 

@@ -93,19 +93,32 @@ struct Note {
 struct Pipeline {
     #[serde(default, rename = ".hardware_stages")]
     stages: HashMap<String, KernelMetadata>,
+    #[serde(default, rename = ".internal_pipeline_hash")]
+    hash: Option<[u64; 2]>,
 }
 
-/// The kernels of every readable note, by the name of their function.
-pub(crate) fn read(elf: &Elf, file: &[u8]) -> HashMap<String, KernelMetadata> {
-    let mut by_name = HashMap::new();
-    let section = elf.sections.iter().find(|section| section.kind == SHT_NOTE);
-    for note in notes(section.map(|section| section.bytes(file)).unwrap_or_default()) {
-        let stages = note.pipelines.into_iter().flat_map(|pipeline| pipeline.stages.into_values());
-        for kernel in note.kernels.into_iter().chain(stages) {
-            by_name.insert(kernel.symbol.strip_suffix(".kd").unwrap_or(&kernel.symbol).to_owned(), kernel);
+/// What all the readable notes say.
+#[derive(Default)]
+pub(crate) struct Metadata {
+    /// By the name of their function.
+    pub kernels: HashMap<String, KernelMetadata>,
+    pub pipeline_hash: Option<[u64; 2]>,
+}
+
+impl Metadata {
+    pub fn read(elf: &Elf, file: &[u8]) -> Self {
+        let mut metadata = Self::default();
+        let section = elf.sections.iter().find(|section| section.kind == SHT_NOTE);
+        for note in notes(section.map(|section| section.bytes(file)).unwrap_or_default()) {
+            metadata.pipeline_hash = metadata.pipeline_hash.or_else(|| note.pipelines.first()?.hash);
+            let stages = note.pipelines.into_iter().flat_map(|pipeline| pipeline.stages.into_values());
+            for kernel in note.kernels.into_iter().chain(stages) {
+                let name = kernel.symbol.strip_suffix(".kd").unwrap_or(&kernel.symbol);
+                metadata.kernels.insert(name.to_owned(), kernel);
+            }
         }
+        metadata
     }
-    by_name
 }
 
 /// An object that was linked from several has a note for each.

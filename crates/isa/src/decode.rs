@@ -94,7 +94,8 @@ fn scaled_matrix(
     first: Header,
     bits: Bits,
 ) -> Option<(Header, &'static Opcode)> {
-    if first.encoding != Encoding::Vop3p {
+    // gfx950's MFMA says in the lowest bit of its ABID field that it is scaled.
+    if first.encoding != Encoding::Vop3p || (generation == Generation::Gfx9 && bits.get(64 + 11, 1) == 0) {
         return None;
     }
     let second = Header::read(generation, Bits(bits.0 >> 64)).filter(|it| it.encoding == Encoding::Vop3p)?;

@@ -40,7 +40,8 @@ impl Instruction {
 
     /// The first word of its text as LLVM 22 prints it, such as `v_add_f32_e32`.
     ///
-    /// An unknown opcode gets a name such as `ds_unknown`, which [`Class::of_mnemonic`] understands.
+    /// An opcode that the chip lacks has the name that it has on another chip of the generation, or else one
+    /// such as `ds_unknown`, which [`Class::of_mnemonic`] understands.
     pub fn mnemonic(&self) -> &'static str {
         self.entry.mnemonic(self.form)
     }

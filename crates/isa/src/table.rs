@@ -85,7 +85,7 @@ impl Opcode {
 
 /// The opcodes of one encoding.
 struct Space {
-    known: Vec<Option<Opcode>>,
+    named: Vec<Option<Opcode>>,
     unknown: Opcode,
 }
 
@@ -108,36 +108,39 @@ impl Table {
 
     fn parse(chip: &str, text: &'static str) -> Self {
         let spaces =
-            ENCODINGS.map(|(_, _, mnemonic)| Space { known: Vec::new(), unknown: Opcode::unknown(mnemonic) });
+            ENCODINGS.map(|(_, _, mnemonic)| Space { named: Vec::new(), unknown: Opcode::unknown(mnemonic) });
         let mut table = Self { spaces, scaled: Vec::new(), dual_with_constant: Vec::new() };
         for line in text.lines().filter(|line| !line.starts_with('#')) {
             let mut columns = line.split_ascii_whitespace();
             let [encoding, number, chips, literals] = [(); 4].map(|()| columns.next().unwrap_or_default());
-            if chips == "*" || chips.split(',').any(|name| name == chip) {
-                let number = number.parse().expect("a generated opcode is a number");
-                table.insert(encoding, number, Opcode::new(literals, columns));
-            }
+            let is_known = chips == "*" || chips.split(',').any(|name| name == chip);
+            let number = number.parse().expect("a generated opcode is a number");
+            table.insert(encoding, number, Opcode { is_known, ..Opcode::new(literals, columns) });
         }
         table
     }
 
+    /// An opcode that only other chips of the generation have is kept too, as the best name for it.
     fn insert(&mut self, encoding: &str, number: u16, opcode: Opcode) {
         match encoding {
-            "scaled" => self.scaled.push((number, opcode)),
+            "scaled" => self.scaled.extend(opcode.is_known.then_some((number, opcode))),
             "vopdy" => self.dual_with_constant.extend((opcode.constant_dwords > 0).then_some(number)),
             _ => {
                 let index = ENCODINGS.iter().position(|&(_, name, _)| name == encoding);
-                let known = &mut self.spaces[index.expect("a generated encoding is known")].known;
+                let named = &mut self.spaces[index.expect("a generated encoding is known")].named;
                 // Rows are in the order of their opcodes.
-                known.resize_with(number.into(), || None);
-                known.push(Some(opcode));
+                named.resize_with(usize::from(number) + 1, || None);
+                let slot = &mut named[usize::from(number)];
+                if slot.is_none() || opcode.is_known {
+                    *slot = Some(opcode);
+                }
             }
         }
     }
 
     pub fn opcode(&self, encoding: Encoding, number: u16) -> &Opcode {
         let space = &self.spaces[encoding as usize];
-        space.known.get(usize::from(number)).and_then(Option::as_ref).unwrap_or(&space.unknown)
+        space.named.get(usize::from(number)).and_then(Option::as_ref).unwrap_or(&space.unknown)
     }
 
     pub fn scaled(&self, number: u16) -> Option<&Opcode> {
@@ -162,7 +165,7 @@ mod tests {
     fn every_opcode_of_every_target_has_a_class() {
         for target in Target::all() {
             for space in &Table::of(target).spaces {
-                for opcode in space.known.iter().flatten().chain([&space.unknown]) {
+                for opcode in space.named.iter().flatten().chain([&space.unknown]) {
                     assert_ne!(opcode.class, Class::Unknown, "{target} {opcode:?}");
                 }
             }
@@ -173,7 +176,7 @@ mod tests {
     fn classes_agree_with_encodings() {
         for target in Target::all() {
             let classes = |encoding: Encoding| {
-                let known = Table::of(target).spaces[encoding as usize].known.iter().flatten();
+                let known = Table::of(target).spaces[encoding as usize].named.iter().flatten();
                 known.map(|opcode| (opcode.class, opcode.mnemonic(Form::Plain)))
             };
             for (class, mnemonic) in classes(Encoding::Smem) {

@@ -1,3 +1,4 @@
 //! Decoding, against known instructions and AMD's debugger library.
 
+mod known;
 mod reference;

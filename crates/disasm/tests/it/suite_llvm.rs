@@ -1,0 +1,137 @@
+//! libLLVM 22, and llvm-objdump-22 on every code object of the corpus.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use wavetap_codeobj::CodeObject;
+use wavetap_core::Target;
+use wavetap_disasm::Disassembler;
+use wavetap_isa::Class;
+
+use crate::{bytes, compare_with_reference, is_raw, target};
+
+/// Sizes and mnemonics are compared throughout; operands, which take longer, this far.
+const TEXTS_PER_OBJECT: usize = 20_000;
+
+fn llvm(target: Target) -> Option<Disassembler> {
+    wavetap_testkit::program("llvm-objdump-22")?;
+    Some(Disassembler::with_library(target, "libLLVM.so.22.1".as_ref()).expect("LLVM 22 knows every target"))
+}
+
+#[test]
+fn the_search_finds_a_library_for_every_target() {
+    let Some(_) = wavetap_testkit::program("llvm-objdump-22") else { return };
+    for target in Target::all() {
+        assert_eq!(Disassembler::new(target).text(&bytes(&[0xbf80_0003])), "s_nop 3", "{target}");
+    }
+}
+
+#[test]
+fn text_equals_the_reference() {
+    compare_with_reference(llvm, |ours, theirs| {
+        // No gfx9 instruction of eight bytes can have a literal, and LLVM is not shown one.
+        let has_impossible_literal = is_raw(ours) && ours.contains("ff");
+        assert!(ours == theirs || has_impossible_literal, "{ours} is not {theirs}");
+    });
+}
+
+#[test]
+fn instructions_that_crash_llvm_are_printed_raw() {
+    for (chip, words) in [
+        ("gfx942", &[0xd010_0000, 0x0402_00ff][..]),
+        ("gfx942", &[0xd041_a8ff, 0]),
+        ("gfx942", &[0x4b3c_0000, 0xff]),
+        ("gfx942", &[0x0481_c0f9, 0x3023_0730]),
+        ("gfx900", &[0xeb26_1e34, 0xff77_59a5]),
+        ("gfx950", &[0xd3ad_8400, 0x4f10_fa3a]),
+        ("gfx950", &[0xd3ac_4000, 0x0001_fe04, 0xd3ad_8a0d, 1]),
+        ("gfx1201", &[0xbe80_4eff]),
+        ("gfx1250", &[0xcc33_1425, 0]),
+    ] {
+        let Some(disassembler) = llvm(target(chip)) else { return };
+        assert!(is_raw(&disassembler.text(&bytes(words))), "{chip} {words:x?}");
+    }
+}
+
+#[test]
+fn llvm_survives_noise() {
+    let noise: Vec<u8> =
+        (1..200_000_u64).map(|n| ((n * n).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).collect();
+    for chip in ["gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1250"] {
+        let Some(disassembler) = llvm(target(chip)) else { return };
+        assert!(noise.windows(20).step_by(5).all(|window| !disassembler.text(window).is_empty()));
+    }
+}
+
+#[test]
+fn every_corpus_instruction_equals_objdumps() {
+    let mut seen = HashSet::new();
+    let cases = ["gfx", "code-objects-only", "synthetic"].into_iter().flat_map(wavetap_testkit::cases);
+    for case in cases {
+        for file in case.code_objects.iter().map(|code| case.folder.join(&code.file)) {
+            let object = CodeObject::open(&file, Some(target(&case.arch))).unwrap();
+            let Some(disassembler) = llvm(object.target()) else { return };
+            if seen.insert(object.bytes().to_vec()) {
+                compare_with_objdump(&file, &object, &disassembler);
+            }
+        }
+    }
+}
+
+fn compare_with_objdump(file: &Path, object: &CodeObject, disassembler: &Disassembler) {
+    let mut compared = 0;
+    for section in object.code_sections() {
+        for line in objdump(object.target(), section.bytes).lines() {
+            let Some((text, offset, size)) = parse(line) else { continue };
+            let ours = wavetap_isa::decode(object.target(), &section.bytes[offset..]).unwrap();
+            let place = format_args!("{}: {line}", file.display());
+            assert_eq!((ours.size(), Some(ours.mnemonic())), (size, text.split(' ').next()), "{place}");
+            compared += 1;
+            if compared <= TEXTS_PER_OBJECT {
+                // Hand-packed code sets bits that llvm-objdump lets pass and LLVM's C interface does not.
+                let printed = disassembler.text(&section.bytes[offset..]);
+                let is_excused = is_raw(&printed) && object.functions().is_empty();
+                assert!(printed == text || is_excused, "{place}: {printed}");
+            }
+        }
+    }
+    assert!(compared > 0, "{}", file.display());
+}
+
+/// The code goes into a fresh object without labels, as llvm-objdump refuses hand-packed ones.
+fn objdump(target: Target, code: &[u8]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("code.bin"), code).unwrap();
+    fs::write(folder.path().join("code.s"), ".incbin \"code.bin\"").unwrap();
+    let run = |program, arguments: &[&str]| {
+        let mut command = Command::new(program);
+        command.args(["--triple=amdgcn-amd-amdhsa", &format!("--mcpu={target}")]).args(arguments);
+        let output = command.current_dir(&folder).output().unwrap();
+        assert!(output.status.success(), "{command:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    run("llvm-mc-22", &["--filetype=obj", "code.s", "-o", "code.o"]);
+    run("llvm-objdump-22", &["--disassemble", "--disassemble-zeroes", "code.o"])
+}
+
+/// The text, offset and size in a line such as `s_nop 0  // 000000000010: BF800000`.
+fn parse(line: &str) -> Option<(&str, usize, usize)> {
+    let (text, comment) = line.split_once("// ").filter(|_| !line.trim_start().starts_with('.'))?;
+    let (offset, words) = comment.split_once(':')?;
+    let dwords = words.split_whitespace().take_while(|word| u32::from_str_radix(word, 16).is_ok()).count();
+    Some((text.trim(), usize::from_str_radix(offset, 16).ok()?, 4 * dwords))
+}
+
+#[test]
+fn an_instruction_that_llvm_rejects_keeps_the_listing_in_step() {
+    let Some(case) = wavetap_testkit::case("gfx1100/tinygrad-ops-20260304-86f6") else { return };
+    let object = CodeObject::open(case.folder.join("kernel.co"), Some(target("gfx1100"))).unwrap();
+    let code = object.code_sections().next().unwrap().bytes;
+    let (_, odd) =
+        wavetap_isa::instructions(object.target(), code).find(|(offset, _)| *offset == 0x14).unwrap();
+    assert_eq!(odd.map(|it| (it.class(), it.size())), Ok((Class::Lds, 8)));
+    let mut decoded = wavetap_isa::instructions(object.target(), code).map(|(_, it)| it.unwrap());
+    assert!(decoded.any(|instruction| instruction.class() == Class::EndProgram));
+}
