@@ -1,1 +1,48 @@
-//! Safe, owning types over the HSA runtime.
+//! Safe, owning types over AMD's HSA runtime: enough to load a kernel, run it and learn how it ended.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//! use wavetap_hsa::{Dispatch, Executable, Queue, Runtime};
+//!
+//! let runtime = Runtime::open()?;
+//! let gpu = runtime.gpus()?.pop().ok_or("no GPU")?;
+//! let kernel = Executable::load(&gpu, std::fs::read("kernels.co")?)?.kernel("fill")?;
+//! let output = gpu.device_pool()?.allocate(4096)?;
+//!
+//! let queue = Queue::new(&gpu)?;
+//! let dispatch = Dispatch::new(&kernel, [1024, 1, 1], [64, 1, 1]).pointer(output.address());
+//! queue.dispatch(&dispatch)?.wait(Duration::from_secs(5))?; // A trap or a fault is an error here.
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! - The runtime is opened at run time, and stays open while anything made from it exists.
+//! - Every wait has a time-out, and ends early if the queue or the GPU fails. Only inside
+//!   [`Executable::load`] does the runtime wait by itself.
+//! - What a GPU may still be using is leaked, not freed. A queue that has failed is never destroyed,
+//!   as that can hang the runtime.
+//! - Code on the GPU is beyond Rust's checks. No [`Buffer`] lends a reference, so a kernel cannot race
+//!   with one, and an address that the runtime has not mapped is a [`Fault`].
+//!
+//! It is tested on the real runtime over a simulated driver, and has not yet run on a GPU.
+
+mod agent;
+mod call;
+mod dispatch;
+mod error;
+mod executable;
+mod fault;
+mod memory;
+mod queue;
+mod runtime;
+mod signal;
+
+pub use agent::{Agent, AgentKind, GpuProperties};
+pub use dispatch::Dispatch;
+pub use error::{Error, QueueError, Status};
+pub use executable::{Executable, Kernel, Placement};
+pub use fault::{Fault, FaultReasons, ResetCause};
+pub use memory::{Buffer, Pool};
+pub use queue::{Pending, Queue};
+pub use runtime::Runtime;
+pub use signal::Signal;
+pub use wavetap_sys::{LoadError, Search};

@@ -19,7 +19,7 @@ const HSA_FUNCTIONS: &[&str] = &[
     "hsa_executable_(get_symbol_by_name|iterate_agent_symbols|symbol_get_info)",
     "hsa_amd_agent_iterate_memory_pools",
     "hsa_amd_agents_allow_access",
-    "hsa_amd_memory_(fill|pool_get_info|pool_allocate|pool_free)",
+    "hsa_amd_memory_(async_copy|fill|pool_get_info|pool_allocate|pool_free)",
     "hsa_amd_(pointer_info|register_system_event_handler|signal_async_handler)",
     "hsa_amd_profiling_(set_profiler_enabled|get_dispatch_time)",
 ];

@@ -2511,6 +2511,16 @@ pub struct Hsa {
     pub hsa_amd_memory_pool_free: unsafe extern "C" fn(
         ptr: *mut ::std::os::raw::c_void,
     ) -> hsa_status_t,
+    pub hsa_amd_memory_async_copy: unsafe extern "C" fn(
+        dst: *mut ::std::os::raw::c_void,
+        dst_agent: hsa_agent_t,
+        src: *const ::std::os::raw::c_void,
+        src_agent: hsa_agent_t,
+        size: usize,
+        num_dep_signals: u32,
+        dep_signals: *const hsa_signal_t,
+        completion_signal: hsa_signal_t,
+    ) -> hsa_status_t,
     pub hsa_amd_agents_allow_access: unsafe extern "C" fn(
         num_agents: u32,
         agents: *const hsa_agent_t,
@@ -2664,6 +2674,10 @@ impl Hsa {
             __library.get(b"hsa_amd_memory_pool_free\0")
         }
             .map(|sym| *sym)?;
+        let hsa_amd_memory_async_copy = unsafe {
+            __library.get(b"hsa_amd_memory_async_copy\0")
+        }
+            .map(|sym| *sym)?;
         let hsa_amd_agents_allow_access = unsafe {
             __library.get(b"hsa_amd_agents_allow_access\0")
         }
@@ -2713,6 +2727,7 @@ impl Hsa {
             hsa_amd_agent_iterate_memory_pools,
             hsa_amd_memory_pool_allocate,
             hsa_amd_memory_pool_free,
+            hsa_amd_memory_async_copy,
             hsa_amd_agents_allow_access,
             hsa_amd_memory_fill,
             hsa_amd_pointer_info,
@@ -3067,6 +3082,31 @@ impl Hsa {
         ptr: *mut ::std::os::raw::c_void,
     ) -> hsa_status_t {
         unsafe { (self.hsa_amd_memory_pool_free)(ptr) }
+    }
+    pub unsafe fn hsa_amd_memory_async_copy(
+        &self,
+        dst: *mut ::std::os::raw::c_void,
+        dst_agent: hsa_agent_t,
+        src: *const ::std::os::raw::c_void,
+        src_agent: hsa_agent_t,
+        size: usize,
+        num_dep_signals: u32,
+        dep_signals: *const hsa_signal_t,
+        completion_signal: hsa_signal_t,
+    ) -> hsa_status_t {
+        unsafe {
+            (self
+                .hsa_amd_memory_async_copy)(
+                dst,
+                dst_agent,
+                src,
+                src_agent,
+                size,
+                num_dep_signals,
+                dep_signals,
+                completion_signal,
+            )
+        }
     }
     pub unsafe fn hsa_amd_agents_allow_access(
         &self,

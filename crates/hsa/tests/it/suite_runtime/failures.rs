@@ -1,0 +1,93 @@
+use std::sync::mpsc;
+
+use wavetap_core::GpuAddress;
+use wavetap_hsa::{Error, Executable, Fault, FaultReasons, Queue, QueueError, ResetCause, Runtime};
+use wavetap_simkit::{Failure, GPUS, Simulator};
+
+use super::{LONG, first_gpu, load, one_workgroup};
+
+#[test]
+fn a_trap_reaches_its_own_queue_whose_signal_stays_unfired() {
+    for gpu in GPUS {
+        let Some(sim) = Simulator::new(&[gpu]) else { return };
+        let passed = sim.enter(|| {
+            let gpu = first_gpu();
+            let executable = load(&sim, &gpu);
+            let (sender, heard) = mpsc::channel();
+            let [healthy, trapping] = ["healthy", "trapping"].map(|name| {
+                let sender = sender.clone();
+                Queue::with_callback(&gpu, move |error| sender.send((name, error)).unwrap()).unwrap()
+            });
+
+            let trap = trapping.dispatch(&one_workgroup(&executable, "trap")).unwrap();
+            assert!(matches!(trap.wait(LONG), Err(Error::Queue(QueueError::Trap))));
+            let plugin = one_workgroup(&executable, "plugin");
+            healthy.dispatch(&plugin).unwrap().wait(LONG).unwrap();
+
+            assert_eq!(heard.try_iter().collect::<Vec<_>>(), [("trapping", QueueError::Trap)]);
+            assert!(!trap.is_finished());
+            assert!(matches!(trapping.dispatch(&plugin), Err(Error::Queue(QueueError::Trap))));
+        });
+        if passed {
+            let journal = sim.journal();
+            let destroyed =
+                journal.dispatches.iter().map(|run| journal.destroyed_queues.contains(&(0, run.queue)));
+            assert_eq!(destroyed.collect::<Vec<_>>(), [false, true], "only the healthy queue is destroyed");
+        }
+    }
+}
+
+#[test]
+fn an_illegal_instruction_and_a_bad_packet_have_errors_of_their_own() {
+    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    sim.enter(|| {
+        let gpu = first_gpu();
+        let queues = [(); 2].map(|()| Queue::new(&gpu).unwrap());
+        let illegal = queues[0].dispatch(&one_workgroup(&load(&sim, &gpu), "illegal")).unwrap();
+        assert!(matches!(illegal.wait(LONG), Err(Error::Queue(QueueError::IllegalInstruction))));
+        let unknown = queues[1].submit([0; 16]).unwrap();
+        assert!(matches!(unknown.wait(LONG), Err(Error::Queue(QueueError::InvalidPacket))));
+    });
+}
+
+#[test]
+fn an_illegal_access_reaches_the_system_handler_with_its_address() {
+    for gpu in GPUS {
+        let Some(sim) = Simulator::new(&["gfx1151", gpu]) else { return };
+        let passed = sim.enter(|| {
+            let runtime = Runtime::open().unwrap();
+            let (sender, heard) = mpsc::channel();
+            runtime.on_fault(move |gpu, fault| sender.send((gpu.clone(), fault)).unwrap());
+            let [bystander, gpu] = runtime.gpus().unwrap().try_into().unwrap();
+
+            let queue = Queue::new(&gpu).unwrap();
+            let store = one_workgroup(&load(&sim, &gpu), "store").pointer(GpuAddress(0x1234_5678));
+            let pending = queue.dispatch(&store).unwrap();
+
+            let expected =
+                Fault::Memory { address: GpuAddress(0x1234_5000), reasons: FaultReasons::NOT_PRESENT };
+            assert!(matches!(pending.wait(LONG), Err(Error::Fault(fault)) if fault == expected));
+            assert_eq!(heard.recv_timeout(LONG).unwrap(), (gpu.clone(), expected));
+            assert_eq!(expected.to_string(), "GPU memory fault at 0x12345000: not present");
+            assert!(!pending.is_finished());
+            assert!(matches!(Executable::load(&gpu, Vec::new()), Err(Error::Fault(_))));
+            Queue::new(&bystander).unwrap().check().unwrap();
+        });
+        if passed {
+            let journal = sim.journal();
+            assert!(!journal.destroyed_queues.contains(&(1, journal.dispatches[0].queue)));
+        }
+    }
+}
+
+#[test]
+fn a_hardware_exception_ends_the_wait() {
+    let Some(sim) = Simulator::new(&["gfx1100"]) else { return };
+    let sim = sim.inject(Failure::Reset, "plugin");
+    sim.enter(|| {
+        let gpu = first_gpu();
+        let queue = Queue::new(&gpu).unwrap();
+        let outcome = queue.dispatch(&one_workgroup(&load(&sim, &gpu), "plugin")).unwrap().wait(LONG);
+        assert!(matches!(outcome, Err(Error::Fault(Fault::Reset(ResetCause::Hang)))), "{outcome:?}");
+    });
+}

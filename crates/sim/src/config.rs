@@ -1,0 +1,86 @@
+//! What the environment asks to have simulated.
+
+use std::env;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use crate::chip::{Chip, Gpu};
+
+pub struct Config {
+    chips: Vec<&'static Chip>,
+    /// Where the simulated sysfs and the journal go.
+    pub folder: PathBuf,
+    injections: Vec<(Failure, String)>,
+    /// Report the very address of a memory fault. The real driver gives only its page.
+    pub exact_faults: bool,
+    pub power_level: String,
+}
+
+/// Something that goes wrong whenever a chosen kernel runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    FullBuffer,
+    MemoryError,
+    /// The trace hardware stays busy for this long after it is turned off.
+    Stall(Duration),
+    Trap,
+    Fault,
+    Reset,
+}
+
+impl Config {
+    /// `None` leaves the process alone.
+    pub fn get() -> Option<&'static Self> {
+        static CONFIG: OnceLock<Option<Config>> = OnceLock::new();
+        CONFIG.get_or_init(Self::from_environment).as_ref()
+    }
+
+    fn from_environment() -> Option<Self> {
+        let chip = |name| Chip::named(name).unwrap_or_else(|| panic!("cannot simulate {name:?}"));
+        let injections = env::var("WAVETAP_SIM_INJECT").unwrap_or_default();
+        Some(Self {
+            chips: env::var("WAVETAP_SIM_GPUS").ok()?.split(',').map(chip).collect(),
+            folder: env::var_os("WAVETAP_SIM_FOLDER").expect("WAVETAP_SIM_FOLDER is set").into(),
+            injections: injections.split_terminator(',').map(injection).collect(),
+            exact_faults: env::var_os("WAVETAP_SIM_EXACT_FAULTS").is_some(),
+            power_level: env::var("WAVETAP_SIM_POWER_LEVEL")
+                .unwrap_or_else(|_| "profile_standard".to_owned()),
+        })
+    }
+
+    pub fn gpus(&self) -> impl ExactSizeIterator<Item = Gpu> + use<> {
+        (0..self.chips.len()).map(Gpu)
+    }
+
+    pub fn gpu_with_id(&self, id: u32) -> Option<Gpu> {
+        self.gpus().find(|gpu| gpu.id() == id)
+    }
+
+    pub fn chip(&self, gpu: Gpu) -> &'static Chip {
+        self.chips[gpu.0]
+    }
+
+    pub fn failure_of(&self, kernel: &str) -> Option<Failure> {
+        self.injections.iter().find(|(_, name)| name == kernel).map(|(failure, _)| *failure)
+    }
+}
+
+/// Reads `FAILURE@KERNEL`.
+fn injection(text: &str) -> (Failure, String) {
+    const FOR_GOOD: Duration = Duration::from_secs(365 * 24 * 3600);
+    let (failure, kernel) = text.split_once('@').expect("an injection is FAILURE@KERNEL");
+    let failure = match failure {
+        "full" => Failure::FullBuffer,
+        "memory-error" => Failure::MemoryError,
+        "hang" => Failure::Stall(FOR_GOOD),
+        "trap" => Failure::Trap,
+        "fault" => Failure::Fault,
+        "reset" => Failure::Reset,
+        other => match other.strip_prefix("stall-").and_then(|millis| millis.parse().ok()) {
+            Some(millis) => Failure::Stall(Duration::from_millis(millis)),
+            None => panic!("cannot inject {other:?}"),
+        },
+    };
+    (failure, kernel.to_owned())
+}

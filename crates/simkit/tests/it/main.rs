@@ -1,0 +1,4 @@
+//! The simulated driver under the real runtimes.
+#![cfg(target_os = "linux")]
+
+mod suite_runtime;
