@@ -1,0 +1,167 @@
+//! Core files: finding the ones that belong together, and the memory that they hold.
+//!
+//! ROCm's runtime writes a GPU core with a note and device memory. The waves are in host memory, which
+//! is in the core that the kernel writes when the process aborts. A debugger writes both into one file.
+
+mod elf;
+mod mapped;
+mod note;
+mod partner;
+mod segments;
+
+use std::borrow::Cow;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use wavetap_core::GpuAddress;
+
+use self::elf::CoreFile;
+pub use self::note::NoteError;
+pub(crate) use self::note::{AgentEntry, Note, QueueEntry};
+pub use self::partner::{find_cores, is_core_file};
+use self::segments::Segments;
+pub use self::segments::{Mapping, MappingKind};
+use crate::{Damage, Memory, Process, ReadOptions, Region};
+
+/// The longest run that is copied together out of several segments.
+const LARGEST_COPY: u64 = 256 << 20;
+
+/// Why core files cannot be opened.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum CoreError {
+    /// The file cannot be opened or mapped.
+    #[error("cannot read {}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    /// The file is something else.
+    #[error("{}: expected a 64-bit ELF core file at offset 0, found {found}", path.display())]
+    NotACore { path: PathBuf, found: &'static str },
+    /// The file has been packed, as `systemd-coredump` does.
+    #[error("{}: expected a core file at offset 0, found {format} data", path.display())]
+    Compressed { path: PathBuf, format: &'static str },
+    /// A host core that is not merged came without its GPU core.
+    #[error("{}: expected an AMDGPU note or a GPU core beside it, found neither", path.display())]
+    NoGpuState { path: PathBuf },
+    /// The GPU core ends before its note does, or has none.
+    #[error("{}: expected an AMDGPU note, found none in its {size} bytes", path.display())]
+    NoNote { path: PathBuf, size: u64 },
+    /// The note cannot be understood.
+    #[error("{}: the AMDGPU note at offset {offset:#x} cannot be used", path.display())]
+    Note { path: PathBuf, offset: u64, source: NoteError },
+}
+
+/// What a core file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum CoreKind {
+    /// Host memory.
+    Host,
+    /// The AMDGPU note and device memory.
+    Gpu,
+    /// Both.
+    Merged,
+}
+
+/// The core files of one process, mapped into memory. It is that process's [`Memory`].
+pub struct Core {
+    files: Vec<CoreFile>,
+    segments: Segments,
+    note: Note,
+}
+
+impl Core {
+    /// Opens the files of one process: a merged core, a host core and its GPU core, or a GPU core
+    /// alone. [`find_cores`] sorts files into such sets.
+    pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self, CoreError> {
+        let mut files =
+            paths.iter().map(|path| CoreFile::open(path.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        files.sort_by_key(|file| file.kind == CoreKind::Gpu);
+        let note = match files.iter().rev().find_map(CoreFile::read_note) {
+            Some(note) => note?,
+            None => return Err(missing_note(files.last())),
+        };
+        Ok(Self { segments: Segments::new(&files), files, note })
+    }
+
+    /// Its files, with what each holds. The host core comes first.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, CoreKind)> {
+        self.files.iter().map(|file| (file.path.as_path(), file.kind))
+    }
+
+    /// The id of the process, from the host core or else from the name of the GPU core.
+    pub fn pid(&self) -> Option<u32> {
+        self.files.iter().find_map(CoreFile::pid)
+    }
+
+    /// The command line of the process, as far as the host core has it.
+    pub fn command(&self) -> Option<&str> {
+        self.files.iter().find_map(|file| file.command.as_deref())
+    }
+
+    /// Whether every mapping of the process is listed, so that an address outside them was unmapped.
+    pub fn lists_all_mappings(&self) -> bool {
+        self.files
+            .iter()
+            .any(|file| file.kind != CoreKind::Gpu && file.cut.is_none_or(|cut| cut.has_all_headers))
+    }
+
+    /// The mapping that an address lies in.
+    pub fn mapping_at(&self, address: GpuAddress) -> Option<Mapping> {
+        self.segments.mapping_at(address)
+    }
+
+    /// A run of memory, borrowed from its file unless it spans several segments.
+    pub fn bytes(&self, region: Region) -> Option<Cow<'_, [u8]>> {
+        let size = usize::try_from(region.size).ok()?;
+        let (file, offset, available) = self.segments.locate(region.address)?;
+        if region.size <= available {
+            return Some(Cow::Borrowed(self.files[file].map.bytes(offset, size)));
+        }
+        let mut copy = vec![0; (region.size <= LARGEST_COPY).then_some(size)?];
+        self.read(region.address, &mut copy).ok().map(|()| Cow::Owned(copy))
+    }
+
+    /// Finds the agents, queues, dispatches, code objects and waves.
+    pub fn read_process(&self, options: ReadOptions) -> Process {
+        let mut process = Process::read(&self.note, self, options);
+        let cuts = self.files.iter().filter_map(|file| {
+            let cut = file.cut?;
+            Some(Damage::CutShort { path: file.path.clone(), size: file.map.len(), needed: cut.needed })
+        });
+        process.damage.splice(..0, cuts);
+        process
+    }
+}
+
+fn missing_note(file: Option<&CoreFile>) -> CoreError {
+    match file {
+        Some(file) if file.kind == CoreKind::Gpu => {
+            CoreError::NoNote { path: file.path.clone(), size: file.map.len() }
+        }
+        _ => CoreError::NoGpuState { path: file.map(|file| file.path.clone()).unwrap_or_default() },
+    }
+}
+
+impl Memory for Core {
+    fn read_some(&self, address: GpuAddress, buffer: &mut [u8]) -> usize {
+        let mut done = 0;
+        while done < buffer.len()
+            && let Some(next) = address.0.checked_add(done as u64)
+            && let Some((file, offset, available)) = self.segments.locate(GpuAddress(next))
+        {
+            let size = available.min((buffer.len() - done) as u64) as usize;
+            buffer[done..done + size].copy_from_slice(self.files[file].map.bytes(offset, size));
+            done += size;
+        }
+        done
+    }
+}
+
+impl std::fmt::Debug for Core {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_list().entries(self.files()).finish()
+    }
+}

@@ -1,0 +1,7 @@
+//! The crate against the answers of AMD's debugger library, and against damaged files.
+
+mod architectures;
+mod cores;
+mod damaged;
+mod reference;
+mod waves;
