@@ -25,6 +25,7 @@
 
 mod entries;
 mod error;
+pub mod fault;
 mod find;
 mod manifest;
 mod process;

@@ -1,0 +1,219 @@
+//! What the HSA plug-in tells `wavetap catch` when a GPU faults.
+//!
+//! The process is about to abort, so it only posts what it knows. Making sense of that is left to the launcher.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::SystemTime;
+use std::{env, fs, process};
+
+use serde::{Deserialize, Serialize};
+use wavetap_core::GpuAddress;
+
+use crate::{Error, Gpu, Process, Request, Tool};
+
+const FOLDER_VARIABLE: &str = "WAVETAP_CATCH";
+const PRESENCE_EXTENSION: &str = "present";
+const FAULT_EXTENSION: &str = "fault";
+
+/// One trap or fault, and the state of its process.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The process id.
+    pub pid: u32,
+    /// The process's rank under MPI, Slurm or torchrun.
+    pub rank: Option<u32>,
+    /// The process's working directory, where its core files go.
+    pub directory: String,
+    /// When it happened.
+    pub time: SystemTime,
+    /// The GPU, if the runtime named one.
+    pub gpu: Option<Gpu>,
+    /// What happened.
+    pub cause: Cause,
+    /// That GPU's unfinished kernels and the last finished one of each queue, oldest first.
+    pub launches: Vec<Launch>,
+    /// The memory that is allocated, and some that was.
+    pub buffers: Vec<Buffer>,
+}
+
+impl Fault {
+    /// A fault of this process, just now.
+    pub fn new(gpu: Option<Gpu>, cause: Cause) -> Self {
+        let Process { pid, rank, .. } = Process::current(&Request::default(), Tool::Hsa);
+        let directory = env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
+        let (launches, buffers) = Default::default();
+        Self { pid, rank, directory, time: SystemTime::now(), gpu, cause, launches, buffers }
+    }
+}
+
+/// What the runtime reported, in its own numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Cause {
+    /// An access to memory was refused.
+    Memory {
+        /// The address. Linux's driver rounds it down to its page.
+        address: GpuAddress,
+        /// A mask of `hsa_amd_memory_fault_reason_t`.
+        reasons: u32,
+    },
+    /// A queue stopped, as it does on a trap or an illegal instruction.
+    Queue {
+        /// The runtime's number for it.
+        queue: u64,
+        /// An `hsa_status_t`.
+        status: u32,
+    },
+    /// The GPU was reset.
+    Reset {
+        /// A mask of `hsa_amd_hw_exception_reset_cause_t`.
+        causes: u32,
+    },
+}
+
+/// One kernel launch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Launch {
+    /// Its number among all dispatches of the process, from 1.
+    pub dispatch: u64,
+    /// The runtime's number for its queue.
+    pub queue: u64,
+    /// The kernel's name, demangled.
+    pub kernel: String,
+    /// Work-items in all, along x, y and z.
+    pub grid: [u32; 3],
+    /// Work-items in one workgroup.
+    pub workgroup: [u32; 3],
+    /// How far it got.
+    pub state: LaunchState,
+}
+
+/// How far a launch got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LaunchState {
+    /// It is the first unfinished one of its queue, so it runs unless the queue waits for another.
+    Running,
+    /// It waits behind an unfinished one.
+    Queued,
+    /// It ended.
+    Finished,
+}
+
+/// A piece of memory that the program got from the runtime, or gave it access to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Buffer {
+    /// Where the GPU sees it.
+    pub address: GpuAddress,
+    /// Its size in bytes.
+    pub size: u64,
+    /// Where it lies.
+    pub home: Home,
+    /// When it was allocated, on a clock that ticks at each allocation and each release.
+    pub allocated: u64,
+    /// When it was freed, on the same clock.
+    pub freed: Option<u64>,
+}
+
+/// Where a buffer lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Home {
+    /// In the memory of the GPU with this index.
+    Gpu(u32),
+    /// In host memory.
+    Host,
+    /// Anywhere: it was mapped by the virtual memory API, or from another process.
+    Mapped,
+}
+
+/// The folder through which a program's processes reach their launcher.
+#[derive(Clone, Debug)]
+pub struct Mailbox(PathBuf);
+
+/// All that was posted to a [`Mailbox`].
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Mail {
+    /// How many processes loaded the plug-in.
+    pub processes: usize,
+    /// Their faults, earliest first.
+    pub faults: Vec<Fault>,
+    /// Why some of the mail could not be read.
+    pub problems: Vec<Error>,
+}
+
+impl Mailbox {
+    /// A mailbox in an empty folder, whose path should be absolute.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self(folder.into())
+    }
+
+    /// The mailbox that this process was started with, if any.
+    pub fn from_env() -> Option<Self> {
+        env::var_os(FOLDER_VARIABLE).map(Self::new)
+    }
+
+    /// The environment variable that carries it.
+    pub fn to_env(&self) -> (&'static str, OsString) {
+        (FOLDER_VARIABLE, self.0.clone().into())
+    }
+
+    /// Says that this process is being watched.
+    pub fn announce(&self) -> Result<(), Error> {
+        let path = self.0.join(format!("{}.{PRESENCE_EXTENSION}", process::id()));
+        fs::write(&path, "").map_err(Error::io("write", &path))
+    }
+
+    /// Posts a fault.
+    pub fn post(&self, fault: &Fault) -> Result<(), Error> {
+        static POSTED: AtomicU32 = AtomicU32::new(0);
+        let number = POSTED.fetch_add(1, Ordering::Relaxed);
+        let path = self.0.join(format!("{}-{number}.{FAULT_EXTENSION}", fault.pid));
+        let written = serde_json::to_vec(fault).map_err(Into::into).and_then(|json| fs::write(&path, json));
+        written.map_err(Error::io("write", &path))
+    }
+
+    /// Reads what has been posted so far.
+    pub fn collect(&self) -> Mail {
+        let mut mail = Mail::default();
+        let entries =
+            fs::read_dir(&self.0).map_err(|cause| mail.problems.push(Error::io("read", &self.0)(cause)));
+        for path in entries.into_iter().flatten().flatten().map(|entry| entry.path()) {
+            match path.extension().and_then(|extension| extension.to_str()) {
+                Some(PRESENCE_EXTENSION) => mail.processes += 1,
+                Some(FAULT_EXTENSION) => match read_fault(&path) {
+                    Ok(fault) => mail.faults.push(fault),
+                    Err(problem) => mail.problems.push(problem),
+                },
+                _ => {}
+            }
+        }
+        mail.faults.sort_by_key(|fault| fault.time);
+        mail
+    }
+}
+
+fn read_fault(path: &Path) -> Result<Fault, Error> {
+    fs::read(path).and_then(|json| Ok(serde_json::from_slice(&json)?)).map_err(Error::io("read", path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_letter_spares_the_others() {
+        let folder = tempfile::tempdir().unwrap();
+        let mailbox = Mailbox::new(folder.path());
+        let fault = Fault::new(None, Cause::Memory { address: GpuAddress(0x1000), reasons: 1 });
+        mailbox.announce().unwrap();
+        mailbox.post(&fault).unwrap();
+        fs::write(folder.path().join("1-0.fault"), "{\"pid\":").unwrap();
+        let mail = mailbox.collect();
+        assert_eq!((mail.processes, mail.faults, mail.problems.len()), (1, vec![fault], 1));
+    }
+}

@@ -1,0 +1,53 @@
+//! The plug-in that the HSA runtime loads through `HSA_TOOLS_LIB`, for `wavetap record` and `wavetap catch`.
+//!
+//! It replaces a few entries of the runtime's API table, so that it sees every queue, dispatch, code object
+//! and allocation. The environment says what to do with them: see `wavetap_capture::Request` and
+//! `wavetap_capture::fault::Mailbox`.
+//!
+//! It runs inside other people's programs. So it writes only raw bytes, and at once; it never blocks a thread
+//! of the program on the GPU; and whatever goes wrong costs a trace and a message, not the program.
+//!
+//! ```text
+//! WAVETAP_OUTPUT=$PWD/capture HSA_TOOLS_LIB=$PWD/libwavetap_hsa_tool.so ./program
+//! ```
+
+mod catch;
+mod code;
+mod events;
+mod hooks;
+mod message;
+mod packet;
+mod queue;
+mod record;
+mod runtime;
+mod sync;
+mod tool;
+
+use std::ffi::c_char;
+use std::panic::{self, AssertUnwindSafe};
+
+use wavetap_sys::hsa::HsaApiTable;
+
+use crate::tool::Tool;
+
+/// Called by the runtime at the end of `hsa_init`. Returns whether the plug-in has anything to do.
+///
+/// # Safety
+///
+/// `table` is the runtime's live API table, which no other thread uses yet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn OnLoad(
+    table: *mut HsaApiTable,
+    _version: u64,
+    _failed_count: u64,
+    _failed_names: *const *const c_char,
+) -> bool {
+    // SAFETY: as the caller promises.
+    panic::catch_unwind(AssertUnwindSafe(|| unsafe { Tool::load(table) })).unwrap_or(false)
+}
+
+/// Called by the runtime at the start of the last `hsa_shut_down`, which many programs never reach.
+#[unsafe(no_mangle)]
+pub extern "C" fn OnUnload() {
+    let _ = panic::catch_unwind(Tool::unload);
+}

@@ -1,0 +1,13 @@
+//! The part of `wavetap record` that runs in the program.
+//!
+//! A [`Tracer`] chooses dispatches on the program's threads, and wraps each in the packets of a `Job`. Its
+//! worker thread lets one job at a time use the GPU's trace buffers, and saves what they hold.
+
+mod job;
+mod rig;
+mod session;
+mod tracer;
+mod worker;
+
+pub use session::Session;
+pub use tracer::Tracer;

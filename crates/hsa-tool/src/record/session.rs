@@ -1,0 +1,71 @@
+use std::error::Error;
+use std::process;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use wavetap_att::Options;
+use wavetap_capture::{Dispatch, Recorder, Request, Tool};
+use wavetap_streams::Registry;
+
+use crate::message::tell;
+use crate::sync::lock;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// A full disk fails every write, and must not bury the program's own output.
+const MAX_WRITE_MESSAGES: u32 = 3;
+
+/// What was asked for, and this process's folder. It lasts across restarts of the runtime.
+pub struct Session {
+    pub request: Request,
+    pub options: Options,
+    pub timeout: Duration,
+    pub recorder: Recorder,
+    pid: u32,
+    failed_writes: AtomicU32,
+}
+
+impl Session {
+    /// None unless the environment asks for a capture, and one can be started.
+    pub fn of_this_process() -> Option<&'static Self> {
+        static CURRENT: Mutex<Option<&'static Session>> = Mutex::new(None);
+        let mut current = lock(&CURRENT);
+        // A forked child that starts the runtime gets its own folder.
+        if current.is_none_or(|session| session.pid != process::id()) {
+            let opened =
+                Self::open().inspect_err(|error| tell(format_args!("nothing will be traced: {error}")));
+            *current = opened.ok().flatten().map(|session| &*Box::leak(Box::new(session)));
+        }
+        *current
+    }
+
+    fn open() -> Result<Option<Self>, Box<dyn Error>> {
+        let Some(request) = Request::from_env()? else { return Ok(None) };
+        let options = serde_json::from_value::<Option<Options>>(request.options.clone())?.unwrap_or_default();
+        let timeout = request.timeout_ms.map_or(DEFAULT_TIMEOUT, Duration::from_millis);
+        let recorder = Recorder::create(&request, Tool::Hsa)?;
+        let session =
+            Self { request, options, timeout, recorder, pid: process::id(), failed_writes: 0.into() };
+        session.check(session.recorder.save_events(Registry::global()));
+        Ok(Some(session))
+    }
+
+    /// Reports a write to the folder that failed.
+    pub fn check(&self, written: Result<(), wavetap_capture::Error>) {
+        if let Err(error) = written
+            && self.failed_writes.fetch_add(1, Ordering::Relaxed) < MAX_WRITE_MESSAGES
+        {
+            self.problem(error.to_string());
+        }
+    }
+
+    /// Says it now, and leaves it for `wavetap record` to repeat at the end if the disk has room.
+    pub fn problem(&self, message: String) {
+        tell(&message);
+        let _ = self.recorder.note_problem(message);
+    }
+
+    pub fn fail(&self, dispatch: &Dispatch, reason: &str) {
+        self.check(self.recorder.fail_dispatch(dispatch.clone(), reason));
+    }
+}
