@@ -1,17 +1,68 @@
-//! Decodes AMD GPU thread traces: bytes to tokens to waves to PCs.
+//! Decodes AMD GPU thread traces (SQTT, ATT): bytes to tokens to waves to PCs.
+//!
+//! A trace is the output of one shader engine, on gfx9 to gfx1250. [`Decoder`] streams its records into a
+//! [`Sink`]; [`Tokens`] shows the level below; [`TraceWriter`] makes traces for tests.
+//!
+//! The crate opens no files and needs no vendor library. Memory follows the live waves, not the trace: a
+//! long wave arrives in [pieces](WavePiece). No input makes it panic, and damage is reported in the
+//! [`Summary`]. A PC is never guessed: an instruction that does not fit the code has no line.
+//!
+//! ```
+//! use wavetap_core::{Cycle, Generation, GpuAddress, Pc, WavePlace};
+//! use wavetap_decode::{Category, Decoder, Dispatch, Header, Line, Listing, Sink, TraceWriter, WavePiece};
+//!
+//! let place = WavePlace::default();
+//! let mut writer = TraceWriter::new(Header::new(Generation::Gfx11, place.cu, Some(place.simd)));
+//! writer.dispatch(Cycle(0), GpuAddress(0x1000), &Dispatch::default());
+//! writer.wave_start(Cycle(10), place, 0);
+//! writer.issue(Cycle(20), place, Category::Valu);
+//! writer.wave_end(Cycle(30), place);
+//! let trace = writer.finish();
+//!
+//! struct Addresses(Vec<u64>);
+//!
+//! impl Sink for Addresses {
+//!     fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+//!         let lines = piece.instructions.iter().filter_map(|instruction| instruction.line);
+//!         self.0.extend(lines.map(|line| listing.pc(line).address));
+//!     }
+//! }
+//!
+//! // Real code comes from `Line::from_bytes`.
+//! let code = |pc: Pc| Line::from_text(if pc.address == 0x1000 { "v_mov_b32 v0, 0" } else { "s_endpgm" }, 4);
+//! let mut addresses = Addresses(Vec::new());
+//! let summary = Decoder::new(code).decode(&trace[..], &mut addresses)?;
+//! assert_eq!((addresses.0, summary.unmatched), (vec![0x1000, 0x1004], 0));
+//! # Ok::<(), wavetap_decode::Error>(())
+//! ```
 #![forbid(unsafe_code)]
 
+mod batch;
+mod decoder;
+mod engine;
+mod error;
+mod header;
 mod listing;
+mod matching;
 mod record;
 mod sink;
 mod summary;
+mod token;
 mod wave;
+mod waves;
+mod writer;
 
+pub use decoder::Decoder;
+pub use error::Error;
+pub use header::Header;
 pub use listing::{LineId, Listing};
+pub use matching::{Code, Line, NoCode};
 pub use record::{
     CounterSample, Dispatch, Event, EventKind, LoadedCode, Occupancy, OtherSimdInstruction, RealtimeSample,
     ShaderData,
 };
 pub use sink::Sink;
 pub use summary::Summary;
+pub use token::{Field, Token, TokenKind, Tokens};
 pub use wave::{Category, Instruction, Span, Wave, WaveEnd, WavePiece, WaveState};
+pub use writer::TraceWriter;

@@ -48,8 +48,10 @@ pub struct Dispatch {
     pub sgprs: u32,
     /// Scalar registers that the dispatch fills.
     pub user_sgprs: u8,
-    /// Local data share per workgroup.
+    /// Local data share per workgroup, in blocks of the size that the trace's header implies.
     pub lds_bytes: u32,
+    /// The same, as the register counts it. Older tools label MI350 traces MI300, whose blocks are smaller.
+    pub lds_blocks: u16,
     /// Whether the kernel has scratch memory.
     pub uses_scratch: bool,
     /// The launch invalidated the scalar cache.

@@ -1,0 +1,125 @@
+//! What a shader engine's trace holds besides the traced waves. It is the same on every generation.
+
+mod code_map;
+mod compute;
+mod counters;
+pub mod markers;
+mod realtime;
+mod residents;
+
+use wavetap_core::{Cycle, Generation, GpuAddress, Pc};
+
+pub use compute::register;
+pub use residents::Launch;
+
+use self::code_map::CodeMap;
+use self::compute::ComputeRegisters;
+use self::counters::Counters;
+use self::markers::{Marker, MarkerParser};
+use self::realtime::Realtime;
+use self::residents::Residents;
+use crate::batch::Batch;
+use crate::{Event, EventKind, Header, Summary};
+
+/// A command queue's way into the engine.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pipe {
+    pub me: u8,
+    pub pipe: u8,
+}
+
+impl Pipe {
+    const COUNT: usize = 8;
+
+    fn index(self) -> usize {
+        usize::from(self.me % 2 * 4 + self.pipe % 4)
+    }
+}
+
+pub struct Engine {
+    pub header: Header,
+    pub code: CodeMap,
+    pub residents: Residents,
+    pub counters: Counters,
+    pub realtime: Realtime,
+    pub batch: Batch,
+    pub summary: Summary,
+    pipes: [ComputeRegisters; Pipe::COUNT],
+    markers: MarkerParser,
+}
+
+impl Engine {
+    pub fn new(header: Header) -> Self {
+        Self {
+            header,
+            code: CodeMap::default(),
+            residents: Residents::new(),
+            counters: Counters::new(),
+            realtime: Realtime::default(),
+            batch: Batch::default(),
+            summary: Summary::default(),
+            pipes: Default::default(),
+            markers: MarkerParser::default(),
+        }
+    }
+
+    pub fn event(&mut self, time: Cycle, kind: EventKind) {
+        self.summary.data_lost |= kind == EventKind::PacketLoss;
+        self.batch.events.push(Event::new(time, kind));
+    }
+
+    pub fn write_compute_register(&mut self, pipe: Pipe, address: u64, value: u32) {
+        self.pipes[pipe.index()].write(address, value);
+    }
+
+    /// Where the waves that this pipe launches now begin.
+    pub fn entry(&self, pipe: Pipe) -> Option<Pc> {
+        let address = self.pipes[pipe.index()].program_address();
+        (address != GpuAddress(0)).then(|| self.code.translate(address))
+    }
+
+    pub fn dispatch(&mut self, time: Cycle, pipe: Pipe, initiator: u32) {
+        let mut dispatch = self.pipes[pipe.index()].describe(self.header, initiator);
+        (dispatch.time, dispatch.me, dispatch.pipe) = (time, pipe.me, pipe.pipe);
+        dispatch.entry = self.entry(pipe);
+        self.batch.dispatches.push(dispatch);
+    }
+
+    pub fn marker_word(&mut self, time: Cycle, pipe: Pipe, word: u32) {
+        let kind = match self.markers.read(pipe, word) {
+            Some(Marker::Load { code, from_start }) => {
+                self.code.load(code, from_start).map(EventKind::CodeObjectLoad)
+            }
+            Some(Marker::Unload { id }) => self.code.unload(id).map(EventKind::CodeObjectUnload),
+            Some(Marker::RealtimeRate { hz }) => {
+                return self.summary.realtime_hz = Some(hz).filter(|&hz| hz != 0);
+            }
+            Some(Marker::CounterInterval { cycles }) => return self.counters.set_interval(cycles),
+            None => None,
+        };
+        let per_pipe = self.header.generation == Generation::Gfx9;
+        let event = |kind| Event { me: pipe.me % 2, pipe: pipe.pipe, per_pipe, ..Event::new(time, kind) };
+        self.batch.events.extend(kind.map(event));
+    }
+
+    /// gfx9 has no token for the constant-rate clock, so software writes it to a register.
+    pub fn realtime_word(&mut self, time: Cycle, word: u32) {
+        if self.markers.enabled() {
+            self.realtime.read_gfx9_word(time, word);
+        }
+    }
+
+    /// Hands on the records that a marker could still have changed.
+    pub fn release_records(&mut self) {
+        self.residents.release(&self.code, &mut self.batch.occupancy);
+        self.counters.release(&mut self.batch.counters);
+        self.realtime.release(&mut self.batch.realtime);
+    }
+
+    pub fn finish(&mut self) {
+        self.counters.finish();
+        self.release_records();
+        self.batch.realtime.extend(self.realtime.finish());
+        (self.summary.waves_seen, self.summary.waves_unfinished) = self.residents.seen_and_running();
+    }
+}

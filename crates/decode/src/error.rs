@@ -1,0 +1,21 @@
+use std::io;
+
+/// Why a trace cannot be decoded at all. Damage further in is reported by the [`Summary`](crate::Summary).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is not even a header.
+    #[error("too short for a thread trace: expected at least 8 bytes, found {0}")]
+    TooShort(usize),
+    /// The first eight bytes are no known header.
+    #[error("not a thread trace: expected a gfx9 to gfx1250 trace header at offset 0, found {0:#018x}")]
+    UnknownHeader(u64),
+    /// The input failed.
+    #[error("cannot read at offset {offset}: {cause}")]
+    Read {
+        /// How many bytes had been read.
+        offset: u64,
+        /// The input's own error.
+        cause: io::Error,
+    },
+}

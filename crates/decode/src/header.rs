@@ -1,0 +1,119 @@
+use wavetap_core::Generation;
+
+use crate::Error;
+use crate::token::{Bits, Field, Format, TokenKind};
+
+const GFX9_MAGIC: Bits = Bits::range(0, 12);
+const GFX9_VERSION: Bits = Bits::range(13, 15);
+const GFX9_SIMD_MASK: Bits = Bits::range(16, 19);
+const GFX9_CU: Bits = Bits::range(20, 24);
+const GFX9_DOUBLE_BUFFERED: Bits = Bits::range(32, 32);
+const VERSION: Bits = Bits::range(7, 12);
+
+/// The first eight bytes of a trace: which GPUs write it, and where instructions were traced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The token format.
+    pub generation: Generation,
+    /// On gfx9: 4 up to MI200, 5 for MI300, 6 for MI350. Later, the hardware's format number.
+    pub version: u8,
+    /// The compute unit whose instructions are traced, numbered as in [`WavePlace`](wavetap_core::WavePlace).
+    pub traced_cu: u8,
+    /// The traced SIMD. gfx9 traces all four.
+    pub traced_simd: Option<u8>,
+    /// The capture switched between two buffers.
+    pub double_buffered: bool,
+    /// `s_barrier_wait` may leave no token (gfx12).
+    pub hides_barrier_waits: bool,
+    /// How many times slower double precision is than single.
+    pub(crate) double_factor: u16,
+    /// A further factor, for some double-precision instructions.
+    pub(crate) derate_factor: u16,
+    pub(crate) fast_transcendentals: bool,
+}
+
+impl Header {
+    /// A header to write a trace with. gfx9 ignores `traced_simd`.
+    pub fn new(generation: Generation, traced_cu: u8, traced_simd: Option<u8>) -> Self {
+        let version = match generation {
+            Generation::Gfx10 => 2,
+            Generation::Gfx11 => 3,
+            Generation::Gfx12 => 4,
+            Generation::Gfx9 | Generation::Gfx1250 => 5,
+        };
+        Self {
+            generation,
+            version,
+            traced_cu,
+            traced_simd: (generation != Generation::Gfx9).then_some(traced_simd.unwrap_or(0)),
+            double_buffered: false,
+            hides_barrier_waits: false,
+            double_factor: 1,
+            derate_factor: 1,
+            fast_transcendentals: false,
+        }
+    }
+
+    /// Reads the header at the start of a trace.
+    pub fn parse(trace: &[u8]) -> Result<Self, Error> {
+        let word = u64::from_le_bytes(*trace.first_chunk().ok_or(Error::TooShort(trace.len()))?);
+        Self::from_gfx9_word(word).or_else(|| Self::from_token(word)).ok_or(Error::UnknownHeader(word))
+    }
+
+    fn from_gfx9_word(word: u64) -> Option<Self> {
+        let version = GFX9_VERSION.of(word) as u8;
+        (matches!(GFX9_MAGIC.of(word), 0 | 0x11) && matches!(version, 4..=6)).then(|| Self {
+            version,
+            double_buffered: GFX9_DOUBLE_BUFFERED.of(word) != 0,
+            ..Self::new(Generation::Gfx9, GFX9_CU.of(word) as u8, None)
+        })
+    }
+
+    pub(crate) fn from_token(word: u64) -> Option<Self> {
+        let version = VERSION.of(word) as u8;
+        let generation = match version {
+            1 | 2 => Generation::Gfx10,
+            3 => Generation::Gfx11,
+            4 => Generation::Gfx12,
+            5 => Generation::Gfx1250,
+            _ => return None,
+        };
+        // One file in thirteen would pass on its version bits alone.
+        let token =
+            Some(Format::of(generation).fields(word)).filter(|token| token.kind() == TokenKind::Header)?;
+        let place = token.place();
+        Some(Self {
+            version,
+            double_buffered: token.flag(Field::DoubleBuffered),
+            hides_barrier_waits: token.flag(Field::HidesBarrierWaits),
+            double_factor: 1 << token.get(Field::DoubleRate).saturating_sub(1),
+            derate_factor: 1 << token.get(Field::Derate),
+            fast_transcendentals: token.flag(Field::FastTranscendentals),
+            ..Self::new(generation, place.cu, Some(place.simd))
+        })
+    }
+
+    pub(crate) fn to_word(self) -> u64 {
+        let (version, cu) = (u64::from(self.version), u64::from(self.traced_cu));
+        if self.generation == Generation::Gfx9 {
+            return GFX9_MAGIC.place(0x11)
+                | GFX9_VERSION.place(version)
+                | GFX9_SIMD_MASK.place(0xf)
+                | GFX9_CU.place(cu)
+                | GFX9_DOUBLE_BUFFERED.place(self.double_buffered.into());
+        }
+        let fields = [
+            (Field::Version, version),
+            (Field::Simd, self.traced_simd.unwrap_or(0).into()),
+            (Field::Cu, cu % 128),
+            (Field::Array, cu / 128),
+            (Field::DoubleBuffered, self.double_buffered.into()),
+            (Field::HidesBarrierWaits, self.hides_barrier_waits.into()),
+            (Field::DoubleRate, u64::from(self.double_factor.ilog2()) + 1),
+            (Field::Derate, self.derate_factor.ilog2().into()),
+            (Field::FastTranscendentals, self.fast_transcendentals.into()),
+        ];
+        Format::of(self.generation).find(TokenKind::Header).map_or(0, |layout| layout.encode(&fields) as u64)
+    }
+}

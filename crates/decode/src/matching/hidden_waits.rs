@@ -1,0 +1,134 @@
+//! On gfx12 an `s_barrier_wait` leaves a token only sometimes. The others are found here and filled in.
+
+use std::collections::VecDeque;
+
+use wavetap_core::Cycle;
+
+use super::graph::Graph;
+use super::line::{Code, Kind};
+use crate::{Category, Instruction, LineId, Span, WaveState};
+
+/// How many instructions may be needed to tell.
+pub const LOOK_AHEAD: usize = 48;
+/// How many further barrier waits among those are tried both ways.
+const MOST_BRANCHINGS: u32 = 4;
+
+/// Whether the instructions fit the program at least as well if the wait at `line` left no token.
+pub fn is_hidden<C: Code>(graph: &mut Graph<C>, line: LineId, instructions: &[Instruction]) -> bool {
+    let [first, rest @ ..] = &instructions[..instructions.len().min(LOOK_AHEAD)] else { return true };
+    if !matches!(first.category, Category::Immediate) {
+        return true;
+    }
+    let next = graph.successor(line, Category::Immediate);
+    let if_hidden = fitting(graph, next, &instructions[..=rest.len()], MOST_BRANCHINGS);
+    if_hidden > rest.len() || if_hidden > fitting(graph, next, rest, MOST_BRANCHINGS)
+}
+
+/// How many of the instructions have the usual category of the lines from `cursor` on.
+fn fitting<C: Code>(
+    graph: &mut Graph<C>,
+    mut cursor: Option<LineId>,
+    instructions: &[Instruction],
+    branchings: u32,
+) -> usize {
+    for (count, instruction) in instructions.iter().enumerate() {
+        let Some((line, kind)) = cursor.and_then(|line| Some((line, graph.kind(line)?))) else {
+            return count;
+        };
+        cursor = graph.successor(line, instruction.category);
+        let fits = match (kind, instruction.category) {
+            (Kind::BarrierWait, category) => {
+                let Some(branchings) = branchings.checked_sub(1) else { return instructions.len() };
+                let if_hidden = count + fitting(graph, cursor, &instructions[count..], branchings);
+                if category != Category::Immediate || if_hidden == instructions.len() {
+                    return if_hidden;
+                }
+                return if_hidden
+                    .max(count + 1 + fitting(graph, cursor, &instructions[count + 1..], branchings));
+            }
+            (Kind::Immediate | Kind::WaitCount, Category::Message)
+            | (Kind::Message | Kind::End, Category::Immediate) => false,
+            (kind, category) => kind.categories().contains(&category),
+        };
+        if !fits {
+            return count;
+        }
+    }
+    instructions.len()
+}
+
+#[derive(Default)]
+pub struct HiddenWaits {
+    /// In the current piece: the instruction before which each lies, and its line.
+    found: Vec<(usize, LineId)>,
+    /// The start and end of those that the timeline does not show yet.
+    unmarked: VecDeque<(Cycle, Cycle)>,
+    /// Spans in which a wait that is yet to be found may lie, and the cycles of all spans before them.
+    held: VecDeque<Span>,
+    elapsed: i64,
+}
+
+impl HiddenWaits {
+    pub fn note(&mut self, index: usize, line: LineId) {
+        if self.found.last().is_none_or(|&(last, _)| last != index) {
+            self.found.push((index, line));
+        }
+    }
+
+    /// Puts each wait that was found between its neighbours, where it takes up the time between them.
+    pub fn insert(
+        &mut self,
+        instructions: &mut Vec<Instruction>,
+        previous: Option<Instruction>,
+        marks_timeline: bool,
+    ) {
+        self.found.retain(|&(index, _)| index < instructions.len() && (index > 0 || previous.is_some()));
+        let (first_new, mut unmoved) = (self.unmarked.len(), instructions.len());
+        instructions.resize(unmoved + self.found.len(), Instruction::default());
+        for (earlier_waits, (index, line)) in self.found.drain(..).enumerate().rev() {
+            let before = index.checked_sub(1).map(|before| instructions[before]).or(previous);
+            let (start, next) = (before.unwrap_or_default().end(), &mut instructions[index]);
+            if next.time == start && next.duration > 1 {
+                (next.time, next.duration) = (start + 1, next.duration - 1);
+            }
+            let end = next.time;
+            instructions.copy_within(index..unmoved, index + earlier_waits + 1);
+            instructions[index + earlier_waits] = Instruction {
+                time: start,
+                duration: (end - start) as i32,
+                stall: 0,
+                line: Some(line),
+                category: Category::Immediate,
+            };
+            unmoved = index;
+            if marks_timeline {
+                self.unmarked.insert(first_new, (start, end));
+            }
+        }
+    }
+
+    /// Cuts the waits into `spans`, and holds back those that end after `certain_until`.
+    pub fn mark(&mut self, spans: &mut Vec<Span>, wave_begin: Cycle, certain_until: Cycle) {
+        self.held.extend(spans.drain(..));
+        while let Some(&(mut span)) = self.held.front() {
+            let span_end = wave_begin + self.elapsed + span.duration.into();
+            if span_end > certain_until {
+                break;
+            }
+            self.held.pop_front();
+            self.elapsed = span_end - wave_begin;
+            let is_last = self.held.is_empty() && certain_until == Cycle(i64::MAX);
+            while let Some((start, end)) =
+                self.unmarked.pop_front_if(|(start, _)| *start < span_end || is_last)
+            {
+                let from_start = span_end - start;
+                if i64::from(span.duration) >= from_start && span_end >= end {
+                    spans.push(Span { duration: span.duration.wrapping_sub(from_start as i32), ..span });
+                    spans.push(Span { state: WaveState::Waiting, duration: (end - start) as i32 });
+                    span.duration = (span_end - end) as i32;
+                }
+            }
+            spans.push(span);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Finds the tokens that matter, a run at a time.
+//!
+//! Which token comes next is as good as random, and more than half only pass time. So the common ones are
+//! stepped over without a branch, and the wave rules see the rest in a pass of their own. Any other token
+//! goes through [`Tokens`].
+
+mod nibbles;
+mod words;
+
+use std::io::Read;
+
+use wavetap_core::{Cycle, Generation};
+
+use super::stream::ready_comes_late;
+use super::{Field, Format, Token, TokenKind, Tokens};
+use crate::{Error, Header};
+
+/// The tokens of one run. They and the input window stay in the processor's nearest caches.
+const RUN: usize = 1 << 9;
+type Run = [Scanned; RUN];
+/// How far a fast loop may read past the last token that it takes, in bytes.
+const MARGIN: usize = 16;
+
+/// A token and its time. Bits past the token's end are arbitrary.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scanned {
+    pub time: Cycle,
+    pub bits: u64,
+}
+
+impl Scanned {
+    /// A `NEW_PC` has up to 72 bits. It is repacked behind the prefix of a `NOP`, since none is ever kept.
+    fn from_new_pc(token: &Token) -> Self {
+        let field = |field| token.field(field).unwrap_or(0);
+        Self { time: token.time, bits: field(Field::Pc) << 9 | field(Field::Slot) << 4 }
+    }
+
+    /// The slot and the GPU address of a repacked `NEW_PC`.
+    pub fn new_pc(self) -> (usize, u64) {
+        (self.bits as usize >> 4 & 31, (self.bits >> 9) * 4)
+    }
+}
+
+/// Where a fast loop is, in the window and in the run.
+struct Cursor {
+    position: usize,
+    clock: Cycle,
+    count: usize,
+}
+
+pub struct Scanner<R> {
+    tokens: Tokens<R>,
+    run: Box<Run>,
+    /// The tokens at the end of the last run, which a `READY` may yet have to go ahead of.
+    held: std::ops::Range<usize>,
+    ended: bool,
+}
+
+impl<R: Read> Scanner<R> {
+    pub fn new(input: R) -> Result<Self, Error> {
+        Ok(Self {
+            tokens: Tokens::new(input)?,
+            run: Box::new([Scanned::default(); RUN]),
+            held: 0..0,
+            ended: false,
+        })
+    }
+
+    pub fn header(&self) -> Header {
+        self.tokens.header()
+    }
+
+    pub fn clock(&self) -> Cycle {
+        self.tokens.clock
+    }
+
+    pub fn bytes_scanned(&self) -> u64 {
+        if self.ended { self.tokens.window.bytes_read() } else { self.tokens.window.bit_offset() / 8 }
+    }
+
+    pub fn cut_off(&self) -> Option<TokenKind> {
+        self.tokens.cut_off()
+    }
+
+    /// The next tokens, in the order in which they take effect.
+    pub fn next_run(&mut self) -> Result<Option<&[Scanned]>, Error> {
+        if self.ended {
+            return Ok(None);
+        }
+        let carried = self.held.len();
+        self.run.copy_within(self.held.clone(), 0);
+        let mut count = carried;
+        while count < RUN - RUN / 8 && !self.ended {
+            count = self.take_common_tokens(count);
+            match self.tokens.read()? {
+                Some(token) => count += self.keep(&token, count),
+                None => self.ended = true,
+            }
+        }
+        self.held = count..count;
+        if ready_comes_late(self.tokens.format.generation) {
+            put_ready_tokens_first(self.tokens.format, &mut self.run[..count], carried);
+            if !self.ended {
+                let of_this_cycle = |token: &&Scanned| token.time == self.tokens.clock;
+                self.held.start -=
+                    self.run[..count].iter().rev().take(RUN / 8).take_while(of_this_cycle).count();
+            }
+        }
+        Ok(Some(&self.run[..self.held.start]))
+    }
+
+    /// Leaves room in the run for one more token.
+    fn take_common_tokens(&mut self, count: usize) -> usize {
+        let Tokens { window, format, clock, in_extension: false, .. } = &mut self.tokens else {
+            return count;
+        };
+        let mut cursor = Cursor { position: window.position, clock: *clock, count };
+        match format.generation {
+            Generation::Gfx9 => words::scan(window.bytes(), &mut self.run, &mut cursor),
+            generation => nibbles::scan(generation, window.bytes(), &mut self.run, &mut cursor),
+        }
+        (window.position, *clock) = (cursor.position, cursor.clock);
+        cursor.count
+    }
+
+    fn keep(&mut self, token: &Token, index: usize) -> usize {
+        self.run[index] = match token.kind() {
+            TokenKind::NewPc if self.tokens.format.generation != Generation::Gfx9 => {
+                Scanned::from_new_pc(token)
+            }
+            kind if only_passes_time(kind) => return 0,
+            _ => Scanned { time: token.time, bits: token.bits as u64 },
+        };
+        1
+    }
+}
+
+fn only_passes_time(kind: TokenKind) -> bool {
+    use TokenKind::*;
+    matches!(kind, Nop | Time | AluExec | MemExec | WaveStartMore)
+}
+
+/// Dates each `READY` from `first` on a cycle back, ahead of the other tokens of its cycle.
+fn put_ready_tokens_first(format: &Format, run: &mut [Scanned], first: usize) {
+    for index in first..run.len() {
+        let token = run[index];
+        if format.layout(token.bits).kind == TokenKind::Ready {
+            let mut place = index;
+            while place > 0 && run[place - 1].time >= token.time {
+                run[place] = run[place - 1];
+                place -= 1;
+            }
+            run[place] = Scanned { time: token.time - 1, ..token };
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! The wave rules of gfx10 to gfx1250, which trace one SIMD.
+
+mod events;
+pub mod opcode;
+mod recent;
+mod wave;
+
+use std::hint::select_unpredictable;
+
+use wavetap_core::{Cycle, Generation, GpuAddress, WavePlace};
+
+use self::events::Cluster;
+pub use self::events::DISPATCH;
+use self::opcode::{Opcode, Opcodes, Rule, VALU_TOKEN};
+use self::recent::RecentSlots;
+use self::wave::{Condition, RdnaWave};
+use super::track::Track;
+use super::{HandOn, WaveRules};
+use crate::engine::{Engine, Launch};
+use crate::token::{self, Field, Fields, Format, Scanned, TokenKind, gfx10_stamp, recent_valu};
+use crate::{EventKind, Header, OtherSimdInstruction};
+
+const SLOTS: usize = 32;
+/// A `NEW_PC` can follow its wave's end, but not by this many cycles.
+const AFTERLIFE: i64 = 1 << 14;
+
+pub struct Rdna {
+    waves: [Option<RdnaWave>; SLOTS],
+    format: &'static Format,
+    opcodes: Opcodes,
+    recent: RecentSlots,
+    cluster: Cluster,
+    /// Tokens have just been lost, so a wave may start in a slot that seems taken.
+    recovering: bool,
+    keeps_spans: bool,
+}
+
+fn slots_of(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let slot = (mask != 0).then(|| mask.trailing_zeros() as usize % SLOTS)?;
+        mask &= mask - 1;
+        Some(slot)
+    })
+}
+
+fn is_traced(place: WavePlace, header: Header) -> bool {
+    place.cu == header.traced_cu && Some(place.simd) == header.traced_simd
+}
+
+impl WaveRules for Rdna {
+    /// One copy of the loop per layout, so that its fields are constants.
+    fn apply(&mut self, tokens: &[Scanned], engine: &mut Engine) {
+        match self.format.generation {
+            Generation::Gfx1250 => self.apply_as(&token::GFX1250, tokens, engine),
+            Generation::Gfx12 => self.apply_as(&token::GFX12, tokens, engine),
+            _ => self.apply_as(&token::GFX11, tokens, engine),
+        }
+    }
+
+    fn hand_on(&mut self, policy: HandOn, engine: &mut Engine) -> Cycle {
+        let mut settled = policy.now;
+        for (slot, wave) in self.waves.iter_mut().enumerate() {
+            let is_over = |wave: &mut RdnaWave| wave.is_complete() && policy.now - wave.end > AFTERLIFE;
+            if let Some(wave) = wave.take_if(|wave| is_over(wave) && policy.allows(&wave.track)) {
+                wave.finish(slot, engine);
+            }
+            let Some(RdnaWave { track, .. }) = wave else { continue };
+            if policy.allows(track) {
+                track.hand_on(slot, track.instructions.len(), policy.least_instructions, engine);
+            }
+            settled = settled.min(track.held_since());
+        }
+        settled
+    }
+
+    fn finish(&mut self, engine: &mut Engine) {
+        (0..SLOTS).for_each(|slot| self.vacate(slot, engine));
+    }
+}
+
+impl Rdna {
+    pub fn new(header: Header, keeps_spans: bool) -> Self {
+        Self {
+            waves: [const { None }; SLOTS],
+            format: Format::of(header.generation),
+            opcodes: opcode::table(header),
+            recent: RecentSlots::default(),
+            cluster: Cluster::default(),
+            recovering: false,
+            keeps_spans,
+        }
+    }
+
+    #[inline(always)]
+    fn apply_as(&mut self, format: &'static Format, tokens: &[Scanned], engine: &mut Engine) {
+        let [inst, valu, immediate, masked] =
+            [0b010, 0b011, 0b1101, 0b00100].map(|prefix| format.layout(prefix));
+        for &token in tokens {
+            let Scanned { time, bits } = token;
+            if bits & 0b110 == 0b010 {
+                let is_valu = bits & 1 == 1;
+                let number = inst.field(Field::Opcode).of(bits);
+                let inst_slot = inst.field(Field::Slot).of(bits) as usize;
+                let slot = match format.generation {
+                    Generation::Gfx1250 if is_valu => {
+                        self.recent.take(recent_valu(valu.field(Field::Code).of(bits)).0)
+                    }
+                    Generation::Gfx1250 if opcode::RECENT_VALU.contains(&(number % 256)) => {
+                        self.recent.touch(inst_slot as u8);
+                        inst_slot
+                    }
+                    _ => select_unpredictable(is_valu, valu.field(Field::Slot).of(bits) as usize, inst_slot),
+                };
+                let opcode = self.opcodes[select_unpredictable(is_valu, VALU_TOKEN, number as usize)];
+                match &mut self.waves[slot % SLOTS] {
+                    Some(wave) if opcode.rule == Rule::Plain && wave.condition.is_empty() => {
+                        wave.issue(time, opcode.category, opcode.cycles.into());
+                    }
+                    _ if opcode.rule == Rule::OtherSimd => {
+                        let Opcode { cycles, category, .. } = opcode;
+                        engine.batch.other_simd.push(OtherSimdInstruction { time, cycles, category });
+                    }
+                    _ => self.unusual_instruction(time, slot % SLOTS, (!is_valu).then_some(opcode), engine),
+                }
+            } else if bits & 0b1111 == 0b0100 {
+                let is_ready = bits & 0b10000 != 0;
+                for slot in slots_of(masked.field(Field::Slots).of(bits)) {
+                    match &mut self.waves[slot] {
+                        Some(wave) if is_ready => wave.ready(time),
+                        Some(wave) => wave.immediate(time),
+                        None => {}
+                    }
+                }
+            } else if bits & 0b1111 == 0b1101 {
+                if let Some(wave) = &mut self.waves[immediate.field(Field::Slot).of(bits) as usize % SLOTS] {
+                    wave.immediate(time);
+                }
+            } else {
+                self.other(token, engine);
+            }
+        }
+    }
+
+    /// `opcode` is `None` for a `VALU` token.
+    #[cold]
+    fn unusual_instruction(&mut self, time: Cycle, slot: usize, opcode: Option<Opcode>, engine: &mut Engine) {
+        if engine.summary.data_lost && self.waves[slot].as_ref().is_none_or(RdnaWave::is_complete) {
+            let header = engine.header;
+            let place =
+                WavePlace { cu: header.traced_cu, simd: header.traced_simd.unwrap_or(0), slot: slot as u8 };
+            self.create(Launch { time, place, ..Launch::default() }, engine);
+        }
+        match (&mut self.waves[slot], opcode) {
+            (Some(wave), Some(opcode)) => wave.inst(time, opcode, self.format.generation < Generation::Gfx12),
+            (Some(wave), None) => wave.valu(time),
+            (None, _) => {}
+        }
+    }
+
+    #[inline(never)]
+    fn other(&mut self, scanned: Scanned, engine: &mut Engine) {
+        let (time, token) = (scanned.time, self.format.fields(scanned.bits));
+        match token.kind() {
+            TokenKind::Nop => self.new_pc(time, scanned.new_pc(), engine),
+            TokenKind::WaveStart | TokenKind::WaveStartExtended => self.start_token(time, token, engine),
+            TokenKind::WaveEnd => self.end(time, token.place(), engine),
+            TokenKind::Stamp => self.stamp(time, token, engine),
+            TokenKind::Misc => self.misc(time, token, engine),
+            TokenKind::Header => self.new_header(scanned.bits, engine),
+            TokenKind::Data | TokenKind::DataShort => events::shader_data(time, token, engine),
+            TokenKind::Register => events::write_register(time, token, engine),
+            TokenKind::RegisterInit => events::initiate(time, token, engine),
+            TokenKind::Event => events::pipeline_event(time, token, engine),
+            kind => {
+                engine.summary.invalid_tokens += u64::from(kind == TokenKind::Unassigned);
+                self.recovering = false;
+            }
+        }
+    }
+
+    fn new_pc(&mut self, time: Cycle, (slot, address): (usize, u64), engine: &Engine) {
+        if let Some(wave) = &mut self.waves[slot % SLOTS] {
+            wave.close_barrier(time);
+            if !wave.condition.contains(Condition::SUSPENDED) {
+                wave.track.learn_pc(engine.code.translate(GpuAddress(address)));
+            }
+        }
+    }
+
+    fn start_token(&mut self, time: Cycle, token: Fields, engine: &mut Engine) {
+        let has_workgroup = token.has(Field::Workgroup) && !token.flag(Field::NoWorkgroup);
+        let workgroup = has_workgroup.then(|| token.byte(Field::Workgroup));
+        let launch =
+            Launch { time, place: token.place(), pipe: events::pipe(token), workgroup, ..Launch::default() };
+        match token.get(Field::Count) {
+            66 | 67 | 70 | 71 => self.save(launch, engine),
+            68 | 69 | 72..=75 => self.restore(launch, engine),
+            76..=89 => {}
+            _ => {
+                let cluster = self.cluster.of_next_wave();
+                self.start(Launch { entry: engine.entry(launch.pipe), cluster, ..launch }, engine);
+            }
+        }
+    }
+
+    fn start(&mut self, launch: Launch, engine: &mut Engine) {
+        if self.recovering && engine.residents.is_taken(launch.place) {
+            engine.residents.set_entry(launch.place, None);
+            engine.residents.end(launch.time - 1, launch.place);
+        }
+        engine.residents.start(launch);
+        if is_traced(launch.place, engine.header) {
+            self.create(launch, engine);
+        }
+    }
+
+    fn create(&mut self, launch: Launch, engine: &mut Engine) {
+        let slot = usize::from(launch.place.slot) % SLOTS;
+        self.vacate(slot, engine);
+        self.waves[slot] = Some(RdnaWave::new(Track::new(launch, self.keeps_spans, engine)));
+    }
+
+    fn vacate(&mut self, slot: usize, engine: &mut Engine) {
+        if let Some(wave) = self.waves[slot].take() {
+            wave.finish(slot, engine);
+        }
+    }
+
+    fn traced_wave(&mut self, place: WavePlace, header: Header) -> Option<&mut RdnaWave> {
+        self.waves[usize::from(place.slot) % SLOTS].as_mut().filter(|_| is_traced(place, header))
+    }
+
+    fn end(&mut self, time: Cycle, place: WavePlace, engine: &mut Engine) {
+        if let Some(wave) = self.traced_wave(place, engine.header) {
+            wave.complete(time);
+        }
+        engine.residents.end(time, place);
+    }
+
+    fn save(&mut self, launch: Launch, engine: &mut Engine) {
+        if let Some(wave) = self.traced_wave(launch.place, engine.header) {
+            wave.save(launch.time);
+        }
+        engine.residents.save(launch);
+    }
+
+    fn restore(&mut self, launch: Launch, engine: &mut Engine) {
+        let header = engine.header;
+        let is_new = self.traced_wave(launch.place, header).is_none_or(|wave| wave.is_complete());
+        if is_new && is_traced(launch.place, header) {
+            self.create(launch, engine);
+        }
+        if let Some(wave) = self.traced_wave(launch.place, header) {
+            wave.restore(launch.time);
+        }
+        engine.residents.restore(launch);
+    }
+
+    fn stamp(&mut self, time: Cycle, token: Fields, engine: &mut Engine) {
+        let ticks = token.get(Field::Value);
+        match (self.format.generation, token.flag(Field::Realtime), token.flag(Field::Lost)) {
+            (Generation::Gfx10, ..) if token.get(Field::Type) == gfx10_stamp::REALTIME => {
+                engine.realtime.append(time, ticks)
+            }
+            (Generation::Gfx11, true, false) => engine.realtime.append(time, ticks),
+            (_, true, false) => engine.realtime.merge(time, ticks),
+            (_, false, true) => {
+                self.recovering = true;
+                self.event(time, EventKind::PacketLoss, engine);
+            }
+            _ => {}
+        }
+    }
+
+    fn misc(&mut self, time: Cycle, token: Fields, engine: &mut Engine) {
+        self.cluster.update(token);
+        for kind in events::misc_events(token.get(Field::Flags), self.format.generation) {
+            self.event(time, kind, engine);
+        }
+    }
+
+    fn event(&mut self, time: Cycle, kind: EventKind, engine: &mut Engine) {
+        engine.event(time, kind);
+        let waves = self.waves.iter_mut().flatten();
+        match kind {
+            EventKind::SaveContext => waves.for_each(|wave| wave.condition.insert(Condition::SUSPENDED)),
+            EventKind::PacketLoss => waves.for_each(|wave| wave.track.lose_pc(wave.track.instructions.len())),
+            _ => {}
+        }
+    }
+
+    fn new_header(&mut self, bits: u64, engine: &mut Engine) {
+        match Header::from_token(bits).filter(|header| header.generation == self.format.generation) {
+            Some(header) if header == engine.header => {}
+            Some(header) => (engine.header, self.opcodes) = (header, opcode::table(header)),
+            None => engine.summary.invalid_tokens += 1,
+        }
+    }
+}
