@@ -27,7 +27,8 @@ pub(crate) enum Candidate {
 
 impl Search {
     /// `ROCM_PATH`, then `/opt/rocm*` from the newest down, the system's loader (`LD_LIBRARY_PATH` and
-    /// its cache), and last the ROCm, PyTorch and Triton wheels of the Python environments in sight.
+    /// its cache), the ROCm, PyTorch and Triton wheels of the Python environments in sight, and last
+    /// the active conda environment.
     pub fn from_environment() -> Self {
         Self::described_by(|name| env::var_os(name), Path::new("/"))
     }
@@ -46,13 +47,15 @@ impl Search {
         let chosen = variable("ROCM_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
         let installed = newest_first(&root.join("opt"), "rocm-");
         let prefixes = chosen.into_iter().chain([root.join("opt/rocm")]).chain(installed);
-        let wheels = site_packages(&variable, root)
+        let conda = absolute_paths(variable("CONDA_PREFIX")).into_iter().map(|prefix| prefix.join("lib"));
+        let packaged = site_packages(&variable, root)
             .flat_map(|site| WHEEL_FOLDERS.iter().map(move |wheel| site.join(wheel)))
+            .chain(conda)
             .filter(|folder| folder.is_dir());
 
         let mut places = Vec::new();
         let in_prefixes = prefixes.flat_map(library_folders).map(Place::Folder);
-        for place in in_prefixes.chain([Place::SystemLoader]).chain(wheels.map(Place::Folder)) {
+        for place in in_prefixes.chain([Place::SystemLoader]).chain(packaged.map(Place::Folder)) {
             if !places.contains(&place) {
                 places.push(place);
             }
@@ -86,10 +89,7 @@ fn library_folders(prefix: PathBuf) -> impl Iterator<Item = PathBuf> {
 }
 
 fn site_packages(variable: impl Fn(&str) -> Option<OsString>, root: &Path) -> impl Iterator<Item = PathBuf> {
-    // A relative entry would load code from whatever folder the user happens to be in.
-    let paths = |name| -> Vec<PathBuf> {
-        env::split_paths(&variable(name).unwrap_or_default()).filter(|path| path.is_absolute()).collect()
-    };
+    let paths = |name| absolute_paths(variable(name));
     let interpreters = paths("PATH").into_iter().filter(|bin| bin.join("python3").exists());
     let prefixes = [paths("VIRTUAL_ENV"), paths("CONDA_PREFIX")]
         .into_iter()
@@ -100,6 +100,11 @@ fn site_packages(variable: impl Fn(&str) -> Option<OsString>, root: &Path) -> im
     let versions = prefixes.flat_map(library_folders).flat_map(|lib| newest_first(&lib, "python3"));
     let sites = versions.flat_map(|python| ["site-packages", "dist-packages"].map(|site| python.join(site)));
     paths("PYTHONPATH").into_iter().chain(sites)
+}
+
+/// A relative entry would load code from whatever folder the user happens to be in.
+fn absolute_paths(list: Option<OsString>) -> Vec<PathBuf> {
+    env::split_paths(&list.unwrap_or_default()).filter(|path| path.is_absolute()).collect()
 }
 
 /// The entries of `folder` whose names begin with `prefix`, by falling version number.
