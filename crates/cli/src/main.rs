@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod input;
 mod output;
 mod plugins;
 mod status;

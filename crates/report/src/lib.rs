@@ -30,6 +30,7 @@ pub mod pm4;
 pub mod stats;
 mod style;
 mod table;
+pub mod verdict;
 pub mod viewer;
 
 pub use style::{Style, Tone};

@@ -1,0 +1,130 @@
+//! The sink behind [`Stats`].
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use wavetap_core::{Cycle, Pc};
+use wavetap_decode::{self as decode, Category, Listing, Sink, WavePiece};
+
+use super::{Cost, InstructionCost, Stats, WaveAccount};
+
+/// Categories are numbered below this.
+const CATEGORIES: usize = 16;
+
+/// The time from begin to end of the traced waves, in cycles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Lifetimes {
+    /// How many waves.
+    pub count: u64,
+    /// Their sum.
+    pub cycles: i64,
+    /// The shortest.
+    pub shortest: i64,
+    /// The longest.
+    pub longest: i64,
+}
+
+impl Lifetimes {
+    fn add(&mut self, other: Self) {
+        if self.count == 0 {
+            *self = other;
+        } else if other.count > 0 {
+            self.count += other.count;
+            self.cycles = self.cycles.wrapping_add(other.cycles);
+            self.shortest = self.shortest.min(other.shortest);
+            self.longest = self.longest.max(other.longest);
+        }
+    }
+}
+
+/// The waves on all compute units of one shader engine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Occupancy {
+    /// The engine.
+    pub engine: u32,
+    /// From the first wave's start to the last start or end.
+    pub cycles: i64,
+    /// The most waves that were resident at once.
+    pub peak_waves: u64,
+    /// The mean number over `cycles`.
+    pub mean_waves: f64,
+}
+
+#[derive(Debug, Default)]
+struct Residency {
+    first: Option<Cycle>,
+    last: Cycle,
+    resident: u64,
+    peak: u64,
+    wave_cycles: f64,
+}
+
+/// Sums the records of one engine.
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    lines: Vec<InstructionCost>,
+    unmatched: [Cost; CATEGORIES],
+    kernels: BTreeMap<Option<Pc>, Cost>,
+    live: BTreeMap<u64, WaveAccount>,
+    lifetimes: Lifetimes,
+    residency: Residency,
+}
+
+impl Sink for Tally {
+    fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+        let wave = piece.wave;
+        self.lines.resize(listing.index_bound().max(self.lines.len()), InstructionCost::default());
+        let mut account = self.live.remove(&wave.id).unwrap_or(WaveAccount::new(wave));
+        let mut cost = Cost::default();
+        for instruction in piece.instructions {
+            let charge = account.charge(instruction);
+            cost += charge.cost;
+            match instruction.line {
+                Some(line) => self.lines[line.index()] += charge,
+                None => self.unmatched[instruction.category as usize % CATEGORIES] += charge.cost,
+            }
+        }
+        *self.kernels.entry(wave.entry).or_default() += cost;
+        match piece.end.map(|end| end.time - wave.begin) {
+            Some(cycles) => {
+                self.lifetimes.add(Lifetimes { count: 1, cycles, shortest: cycles, longest: cycles })
+            }
+            None => drop(self.live.insert(wave.id, account)),
+        }
+    }
+
+    fn occupancy(&mut self, records: &[decode::Occupancy]) {
+        let engine = &mut self.residency;
+        for record in records.iter().filter(|record| !record.unpaired) {
+            engine.first.get_or_insert(record.time);
+            engine.wave_cycles += engine.resident as f64 * (record.time - engine.last).max(0) as f64;
+            engine.last = engine.last.max(record.time);
+            engine.resident = engine.resident.saturating_add_signed(if record.start { 1 } else { -1 });
+            engine.peak = engine.peak.max(engine.resident);
+        }
+    }
+}
+
+impl Tally {
+    pub(super) fn add_to(&self, stats: &mut Stats, engine: u32, listing: &Listing) {
+        let costs = listing.lines_from(0).filter_map(|(line, pc)| Some((pc, *self.lines.get(line.index())?)));
+        for (pc, cost) in costs.filter(|(_, instruction)| instruction.cost.hits > 0) {
+            *stats.instructions.entry(pc).or_default() += cost;
+        }
+        for (number, &cost) in (0..).zip(&self.unmatched).filter(|(_, cost)| cost.hits > 0) {
+            *stats.unmatched.entry(Category::from_number(number).unwrap_or_default()).or_default() += cost;
+        }
+        for kernel in &mut stats.kernels {
+            kernel.cost += self.kernels.get(&kernel.kernel.entry).copied().unwrap_or_default();
+        }
+        stats.waves.add(self.lifetimes);
+
+        let Residency { first, last, peak, wave_cycles, .. } = self.residency;
+        if let Some(cycles) = first.map(|first| last - first) {
+            let mean_waves = wave_cycles / cycles.max(1) as f64;
+            stats.occupancy.push(Occupancy { engine, cycles, peak_waves: peak, mean_waves });
+        }
+    }
+}

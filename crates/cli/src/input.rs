@@ -1,0 +1,192 @@
+//! The arguments of every command that reads traces, and the capture that they open.
+
+use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use rayon::prelude::*;
+use wavetap::core::{GpuAddress, Target};
+use wavetap::store::{self, Capture, Dispatch, KernelPattern, OpenError, Progress, Verdict};
+
+use crate::output;
+use crate::status::{self, Advise};
+
+/// Quick work shows no progress bar.
+const QUIET_TIME: Duration = Duration::from_millis(400);
+const MOST_WARNINGS: usize = 20;
+
+/// Paths, and the flags that go with them.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// Traces, or folders that hold them at any depth
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+impl Arguments {
+    pub fn open(&self) -> anyhow::Result<Input> {
+        self.options.open(&self.paths)
+    }
+}
+
+/// The flags alone, for a command with paths of its own.
+#[derive(Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct Options {
+    /// Only kernels whose name contains this text or matches this regular expression
+    #[arg(long, value_name = "PATTERN", help_heading = "Input")]
+    kernel: Option<String>,
+    /// Only the dispatches with these numbers
+    #[arg(long, value_name = "N", value_delimiter = ',', help_heading = "Input")]
+    dispatch: Vec<u64>,
+    /// The code object that the trace's load markers call ID
+    #[arg(long, value_name = "ID=FILE", value_parser = code_by_id, help_heading = "Input")]
+    code: Vec<(u64, PathBuf)>,
+    /// The code object that was loaded at ADDRESS, for traces without load markers
+    #[arg(long, value_name = "ADDRESS=FILE", value_parser = code_by_address, help_heading = "Input")]
+    code_at: Vec<(GpuAddress, PathBuf)>,
+    /// The GPU, where the files do not name it
+    #[arg(long, value_name = "gfxNNN", help_heading = "Input")]
+    arch: Option<Target>,
+    /// Exit with status 3 unless every verdict is clean
+    #[arg(long, help_heading = "Input")]
+    strict: bool,
+    /// How many threads decode [default: one per core]
+    #[arg(long, value_name = "N", help_heading = "Input")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Options {
+    /// Finds the capture, and warns of the files that it has to leave out.
+    pub fn open(&self, paths: &[PathBuf]) -> anyhow::Result<Input> {
+        if let Some(threads) = self.threads {
+            // This fails only if the pool exists, as it does for a command's second capture.
+            let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
+        }
+        let bar = ProgressBar::hidden().with_style(bar_style()?);
+        let mut options = store::Options::default();
+        options.code.clone_from(&self.code);
+        options.code_at.clone_from(&self.code_at);
+        options.arch = self.arch;
+        options.kernel = self.kernel.as_deref().map(KernelPattern::new);
+        options.dispatches.clone_from(&self.dispatch);
+        options.progress = progress(bar.clone());
+
+        let capture = Capture::open(paths, &options).or_else(|error| {
+            let advice = advice(&error);
+            Err(anyhow!(error)).advise(advice)
+        })?;
+        warn_of(capture.problems.iter().map(|problem| format!("{problem}\n{}", problem.advice())));
+        Ok(Input { capture, bar, strict: self.strict })
+    }
+}
+
+/// An opened capture.
+pub struct Input {
+    pub capture: Capture,
+    bar: ProgressBar,
+    strict: bool,
+}
+
+impl Input {
+    /// Works on all dispatches in parallel, under a progress bar. Results are in the dispatches' order.
+    pub fn map<T: Send>(&self, work: impl Fn(&Dispatch) -> T + Sync + Send) -> Vec<T> {
+        self.with_progress(1, || self.capture.dispatches.par_iter().with_max_len(1).map(work).collect())
+    }
+
+    /// Shows a progress bar while `work` decodes the whole capture `passes` times.
+    pub fn with_progress<T>(&self, passes: u64, work: impl FnOnce() -> T) -> T {
+        self.bar.reset();
+        self.bar.set_length(self.capture.size().saturating_mul(passes));
+        let result = work();
+        self.bar.finish_and_clear();
+        result
+    }
+
+    /// The exit status, after a result that showed these verdicts, one per dispatch. If the result went to
+    /// a file or a pipe, their doubts are repeated as warnings.
+    pub fn status<'a>(&self, verdicts: impl IntoIterator<Item = &'a Verdict>) -> ExitCode {
+        if io::stdout().is_terminal() { self.check(verdicts) } else { self.warn_and_status(verdicts) }
+    }
+
+    /// The exit status, after a result that did not show these verdicts. They are given as warnings.
+    pub fn warn_and_status<'a>(&self, verdicts: impl IntoIterator<Item = &'a Verdict>) -> ExitCode {
+        let verdicts: Vec<&Verdict> = verdicts.into_iter().collect();
+        let notes = verdicts.iter().flat_map(|verdict| &verdict.notes).map(ToString::to_string);
+        notes
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .take(MOST_WARNINGS)
+            .for_each(output::note);
+        warn_of(self.capture.dispatches.iter().zip(&verdicts).flat_map(|(dispatch, verdict)| {
+            let place = if verdicts.len() > 1 { format!("{}: ", dispatch.origin()) } else { String::new() };
+            verdict.doubts.iter().map(move |doubt| format!("{place}{doubt}\n{}", doubt.advice()))
+        }));
+        self.check(verdicts)
+    }
+
+    fn check<'a>(&self, verdicts: impl IntoIterator<Item = &'a Verdict>) -> ExitCode {
+        let is_clean = self.capture.problems.is_empty() && verdicts.into_iter().all(Verdict::is_clean);
+        status::checked(is_clean || !self.strict)
+    }
+}
+
+fn warn_of(mut warnings: impl Iterator<Item = String>) {
+    warnings.by_ref().take(MOST_WARNINGS).for_each(output::warn);
+    match warnings.count() {
+        0 => {}
+        more => output::warn(format_args!("and {more} more; `wavetap stats --format json` lists them all")),
+    }
+}
+
+fn advice(error: &OpenError) -> &'static str {
+    match error {
+        OpenError::Unusable(problems) => problems.first().map_or("", store::Error::advice),
+        OpenError::NoSuchDispatch { .. } => "give --dispatch one of those numbers",
+        OpenError::NoSuchKernel { .. } => "give --kernel a part of one of those names",
+        _ => "name a folder with .att files or a ui_output_* directory; `wavetap record` makes one",
+    }
+}
+
+fn bar_style() -> anyhow::Result<ProgressStyle> {
+    ProgressStyle::with_template("decoding {wide_bar} {bytes} of {total_bytes}, {eta} left")
+        .context("bad template")
+}
+
+fn progress(bar: ProgressBar) -> Progress {
+    if !io::stderr().is_terminal() {
+        return Progress::default();
+    }
+    let started = Instant::now();
+    Progress::new(move |bytes| {
+        if bar.length().is_some() && !bar.is_finished() && bar.is_hidden() && started.elapsed() > QUIET_TIME {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        bar.inc(bytes);
+    })
+}
+
+fn code_by_id(text: &str) -> Result<(u64, PathBuf), &'static str> {
+    number_and_file(text)
+        .filter(|&(id, _)| id != 0)
+        .ok_or("expected an id from 1 and a file, such as 4=kernel.hsaco")
+}
+
+fn code_by_address(text: &str) -> Result<(GpuAddress, PathBuf), &'static str> {
+    let (address, file) =
+        number_and_file(text).ok_or("expected an address and a file, such as 0x7f0000=kernel.co")?;
+    Ok((GpuAddress(address), file))
+}
+
+fn number_and_file(text: &str) -> Option<(u64, PathBuf)> {
+    let (number, file) = text.split_once('=').filter(|(_, file)| !file.is_empty())?;
+    let hex = number.strip_prefix("0x").or(number.strip_prefix("0X"));
+    Some((hex.map_or_else(|| number.parse(), |digits| u64::from_str_radix(digits, 16)).ok()?, file.into()))
+}

@@ -1,0 +1,100 @@
+use serde::{Serialize, Serializer};
+use wavetap_analyze::host;
+use wavetap_analyze::stats::{Cost, Grouping, Row, Stats, Subject, category_name, source_of};
+use wavetap_core::Pc;
+use wavetap_store::{Error, Program};
+
+use super::{Profile, Selection};
+
+/// The JSON form of `stats`, for [`json::write`](crate::json::write).
+#[derive(Serialize)]
+pub struct Document<'a> {
+    by: Grouping,
+    dispatches: Vec<Dispatch<'a>>,
+    problems: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host: Option<&'a host::Summary>,
+}
+
+impl<'a> Document<'a> {
+    /// `problems` are the files that belong to no dispatch and could not be used.
+    pub fn new(
+        profiles: &[Profile<'a>],
+        selection: Selection,
+        problems: &[Error],
+        host: &'a host::Summary,
+    ) -> Self {
+        let dispatch =
+            |&profile: &Profile<'a>| Dispatch { stats: profile.stats, rows: Rows(profile, selection) };
+        Self {
+            by: selection.by,
+            dispatches: profiles.iter().map(dispatch).collect(),
+            problems: problems.iter().map(Error::to_string).collect(),
+            host: Some(host).filter(|host| !host.is_empty()),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Dispatch<'a> {
+    #[serde(flatten)]
+    stats: &'a Stats,
+    rows: Rows<'a>,
+}
+
+/// Made as they are written, so that only one dispatch's rows are in memory.
+struct Rows<'a>(Profile<'a>, Selection);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(profile, selection) = self;
+        let described =
+            |Row { subject, cost, .. }| Described { subject: describe(subject, profile.program), cost };
+        serializer.collect_seq(profile.top_rows(*selection).into_iter().map(described))
+    }
+}
+
+#[derive(Serialize)]
+struct Described {
+    #[serde(flatten)]
+    subject: Description,
+    #[serde(flatten)]
+    cost: Cost,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Description {
+    Instruction {
+        #[serde(flatten)]
+        pc: Pc,
+        instruction: Option<String>,
+        source: Option<String>,
+    },
+    Line {
+        source: Option<String>,
+    },
+    Kernel {
+        kernel: String,
+    },
+    Opcode {
+        opcode: String,
+    },
+    Unmatched {
+        unmatched: &'static str,
+    },
+}
+
+fn describe(subject: Subject, program: &Program) -> Description {
+    match subject {
+        Subject::Instruction(pc) => Description::Instruction {
+            pc,
+            instruction: program.text(pc),
+            source: program.frames(pc).first().and_then(source_of),
+        },
+        Subject::Line(source) => Description::Line { source },
+        Subject::Kernel(kernel) => Description::Kernel { kernel },
+        Subject::Opcode(opcode) => Description::Opcode { opcode },
+        Subject::Unmatched(category) => Description::Unmatched { unmatched: category_name(category) },
+    }
+}

@@ -1,1 +1,0 @@
-//! The description of a capture that `wavetap record` writes beside it.
