@@ -150,11 +150,11 @@ impl Simulator {
     /// Runs `body` on this machine, by running the calling test again in a child process.
     ///
     /// Returns `true` in the first process once the child has passed, so that it can go on to read the
-    /// [`journal`](Self::journal). A test may loop over machines with different GPUs.
+    /// [`journal`](Self::journal). A test may loop over machines with different GPUs or failures.
     #[track_caller]
     pub fn enter(&self, body: impl FnOnce()) -> bool {
         if let Ok(gpus) = env::var("WAVETAP_SIM_GPUS") {
-            if gpus == self.gpus {
+            if gpus == self.gpus && env::var("WAVETAP_SIM_INJECT") == Ok(self.injections.join(",")) {
                 body();
                 fs::write("passed", "").expect("the working folder is writable");
             }

@@ -3,7 +3,7 @@
 //! Give it a code object for the first GPU, and the name of a kernel that takes no arguments. It writes a
 //! capture into the current folder, for `wavetap stats .` to read.
 
-mod memory;
+pub(crate) mod memory;
 
 use std::error::Error;
 use std::path::Path;

@@ -60,7 +60,7 @@ impl<'a> Wave<'a> {
                 // From gfx10 on, the end of the wave stands for this instruction.
                 (Class::EndProgram, _) if self.target.generation() != Generation::Gfx9 => break,
                 (Class::EndProgram, _) => {
-                    path.push(Category::Immediate);
+                    path.push(Category::Message);
                     break;
                 }
                 (_, Some(target)) if self.takes(&instruction) => {

@@ -57,8 +57,8 @@ impl Engine {
             (Register::WritePointer, Generation::Gfx12) => {
                 self.rewind(u64::from(bits(value, 28, 0)) * UNIT_BYTES)
             }
-            (Register::Userdata2 | Register::Userdata3, _) => {
-                self.recording.iter_mut().for_each(|recording| recording.userdata(register, value));
+            (Register::Userdata(address), _) => {
+                self.recording.iter_mut().for_each(|recording| recording.userdata(address, value));
             }
             _ => {}
         }

@@ -6,8 +6,8 @@ use wavetap_core::Generation;
 pub enum Register {
     /// `GRBM_GFX_INDEX`: which engines later accesses reach.
     Select,
-    Userdata2,
-    Userdata3,
+    /// One of the two whose writes appear in the trace, with its address.
+    Userdata(u16),
     /// `COMPUTE_THREAD_TRACE_ENABLE`, of which each queue has its own.
     QueueEnable,
     Base,
@@ -33,8 +33,7 @@ impl Register {
         use Generation::{Gfx9, Gfx10, Gfx11, Gfx12};
         Some(match (generation, address) {
             (_, 0xc200) => Self::Select,
-            (_, 0xc342) => Self::Userdata2,
-            (_, 0xc343) => Self::Userdata3,
+            (_, 0xc342 | 0xc343) => Self::Userdata(address as u16),
             (_, 0x2e1e) => Self::QueueEnable,
             (Gfx9, 0xc330) | (Gfx10, 0x2340) | (Gfx11, 0xd9e8) | (Gfx12, 0xd9e7) => Self::Base,
             (Gfx9, 0xc337) | (Gfx12, 0xd9e8) => Self::BaseHigh,

@@ -1,5 +1,6 @@
 mod failures;
 mod running;
+mod tracing;
 
 use std::fs;
 use std::time::Duration;
