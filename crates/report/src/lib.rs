@@ -25,6 +25,7 @@ pub mod explain;
 pub mod export;
 pub mod host;
 pub mod json;
+pub mod listing;
 pub mod number;
 pub mod pm4;
 pub mod stats;

@@ -1,12 +1,86 @@
 //! The built-in sample.
 
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
+use clap::Parser;
+use wavetap::report::Tone;
+
+use crate::output::{self, Format};
+use crate::status::Advise;
+
+const INTRODUCTION: &str = "A 64 x 64 tiled MFMA GEMM for MI300, from the built-in sample. The kernel is real compiled \
+    code. The trace is synthetic: it comes from a model, and no GPU ran it.";
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Run stats, explain and view on a built-in sample with a synthetic trace
+    Demo(Arguments),
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// Keep the sample capture and its page in this folder [default: a new temporary one]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The form of the result; JSON is that of `stats` alone
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+        let Self::Demo(Arguments { output, format }) = self;
+        let folder = output.map_or_else(temporary_folder, Ok)?;
+        wavetap_demo::write_capture(&folder).advise("give -o a new or empty folder that you can write to")?;
+        // The folder becomes an argument, and must not look like an option.
+        let folder =
+            if folder.to_string_lossy().starts_with('-') { Path::new(".").join(folder) } else { folder };
+        match format {
+            Format::Json => run(&["stats".into(), folder.into(), "--format=json".into()]),
+            Format::Table => tour(&folder),
+        }
     }
+}
+
+/// It is kept, so that the user can open the page and try other commands.
+fn temporary_folder() -> anyhow::Result<PathBuf> {
+    let folder = tempfile::Builder::new().prefix("wavetap-demo-").tempdir();
+    Ok(folder.context("cannot make a temporary folder").advise("name a folder with -o")?.keep())
+}
+
+/// Shows each command as the user would type it, and then runs it.
+fn tour(folder: &Path) -> anyhow::Result<ExitCode> {
+    let mut source_map = OsString::from(".=");
+    source_map.push(folder);
+    let steps: [&[OsString]; _] = [
+        &["stats".into(), folder.into(), "--top".into(), "8".into()],
+        //EXPLAIN &["explain".into(), folder.into()],
+        //VIEW &["view".into(), folder.into(), "--source-map".into(), source_map, "-o".into(), folder.join("report.html").into()],
+    ];
+    output::print(|out, style| style.paragraph(out, "", INTRODUCTION))?;
+    for words in steps {
+        let typed: Vec<_> = words.iter().map(quoted).collect();
+        let prompt = format!("$ wavetap {}", typed.join(" "));
+        output::print(|out, style| writeln!(out, "\n{}", style.paint(Tone::Heading, &prompt)))?;
+        let status = run(words)?;
+        if status != ExitCode::SUCCESS {
+            return Ok(status);
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run(words: &[OsString]) -> anyhow::Result<ExitCode> {
+    crate::Arguments::try_parse_from([&"wavetap".into()].into_iter().chain(words))?.command.run()
+}
+
+fn quoted(word: &OsString) -> String {
+    let word = word.to_string_lossy();
+    let is_plain = word.chars().all(|character| character.is_alphanumeric() || "-_./=:".contains(character));
+    if is_plain { word.into_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
