@@ -37,6 +37,8 @@ pub struct Fault {
     pub launches: Vec<Launch>,
     /// The memory that is allocated, and some that was.
     pub buffers: Vec<Buffer>,
+    /// The name of the process's own mapping that holds a fault's address. An anonymous one has an empty name.
+    pub host_mapping: Option<String>,
 }
 
 impl Fault {
@@ -44,8 +46,8 @@ impl Fault {
     pub fn new(gpu: Option<Gpu>, cause: Cause) -> Self {
         let Process { pid, rank, .. } = Process::current(&Request::default(), Tool::Hsa);
         let directory = env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
-        let (launches, buffers) = Default::default();
-        Self { pid, rank, directory, time: SystemTime::now(), gpu, cause, launches, buffers }
+        let (launches, buffers, host_mapping) = Default::default();
+        Self { pid, rank, directory, time: SystemTime::now(), gpu, cause, launches, buffers, host_mapping }
     }
 }
 

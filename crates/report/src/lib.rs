@@ -18,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 pub mod atomic;
+pub mod catch;
 pub mod crash;
 pub mod csv;
 pub mod diff;

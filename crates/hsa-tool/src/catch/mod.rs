@@ -1,6 +1,7 @@
 //! The part of `wavetap catch` that runs in the program: it keeps what a fault's report will need.
 
 mod buffers;
+mod host_memory;
 mod in_flight;
 
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -9,7 +10,7 @@ use wavetap_capture::fault::{Cause, Fault, Mailbox};
 
 use self::buffers::Buffers;
 pub use self::in_flight::InFlight;
-use crate::message::tell;
+use crate::message::{summary, tell};
 use crate::queue::Queue;
 use crate::runtime::Gpu;
 use crate::sync::lock;
@@ -39,11 +40,15 @@ impl Catcher {
         fault.launches =
             queues.iter().flat_map(|queue| &queue.in_flight).flat_map(InFlight::launches).collect();
         fault.launches.sort_by_key(|launch| launch.dispatch);
-        if matches!(cause, Cause::Memory { .. }) {
+        if let Cause::Memory { address, .. } = cause {
+            fault.host_mapping = host_memory::mapping_at(address);
             fault.buffers = self.buffers().all().collect();
         }
-        if let Err(error) = self.mailbox.post(&fault) {
-            tell(format_args!("cannot report a GPU fault ({cause:?}): {error}"));
+        let summary = summary(gpu.map(|gpu| gpu.index), cause);
+        // Core files can take minutes to write, and a program that survives may hang.
+        match self.mailbox.post(&fault) {
+            Ok(()) => tell(format_args!("caught {summary}; the report follows when the program ends")),
+            Err(error) => tell(format_args!("caught {summary}, but cannot report it: {error}")),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::job::{Job, Tracing};
 use super::rig::Rig;
 use super::worker::{Stopped, Worker};
 use crate::code::CodeObject;
-use crate::message::{explain, tell};
+use crate::message::{explain, summary, tell};
 use crate::packet::Packet;
 use crate::queue::Launch;
 use crate::runtime::Gpu;
@@ -78,12 +78,7 @@ impl Tracer {
     }
 
     pub fn faulted(&self, cause: Cause) {
-        let what = match cause {
-            Cause::Memory { address, .. } => format!("a memory fault at {address}"),
-            Cause::Queue { status, .. } => format!("a trap or queue error (HSA status {status:#x})"),
-            Cause::Reset { .. } => "a reset".to_owned(),
-        };
-        let reason = format!("GPU {} had {what}", self.gpu.index);
+        let reason = format!("there was {}", summary(Some(self.gpu.index), cause));
         self.session.problem(format!("{reason}; `wavetap catch` reports the cause"));
         self.stopped.get_or_init(|| reason);
     }

@@ -1,0 +1,217 @@
+//! Whether core files can be written, and where they went.
+
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+use wavetap_analyze::catch::{CoreFiles, Obstacle};
+use wavetap_capture::fault::Fault;
+use wavetap_core::{Generation, Target};
+
+use super::core_pattern;
+
+const PLAIN_PATTERN: &str = "`sudo sysctl kernel.core_pattern=core.%p` writes it beside the GPU core";
+/// File times come from a coarser clock than ours, or from a file server's.
+const CLOCK_SLACK: Duration = Duration::from_secs(2);
+
+/// What this machine does with the core file of a process that is started from here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CoreSettings {
+    /// The most bytes that `catch` can allow a core file, if there is a limit.
+    pub hard_limit: Option<u64>,
+    /// Linux's `core_pattern`.
+    pub pattern: String,
+    /// Linux's `core_uses_pid`.
+    pub appends_pid: bool,
+}
+
+impl CoreSettings {
+    /// The present settings. One that cannot be read is taken to be Linux's default.
+    pub fn read() -> Self {
+        let kernel = |name| fs::read_to_string(Path::new("/proc/sys/kernel").join(name));
+        Self {
+            hard_limit: limits()
+                .ok()
+                .map(|limits| limits.rlim_max)
+                .filter(|&limit| limit != libc::RLIM_INFINITY),
+            pattern: kernel("core_pattern").map_or("core".into(), |text| text.trim_end_matches('\n').into()),
+            appends_pid: kernel("core_uses_pid").is_ok_and(|text| text.trim() != "0"),
+        }
+    }
+
+    /// What would keep `catch` from getting both core files whole, for a fault on this GPU.
+    pub fn obstacles(&self, target: Option<Target>) -> Vec<Obstacle> {
+        let on_gfx11 = target.filter(|target| target.generation() == Generation::Gfx11).map(|target| {
+            let problem = format!("the runtime writes no GPU core on gfx11 GPUs such as {target}");
+            obstacle(problem, "to see the waves, run the program under rocgdb or on another GPU")
+        });
+        [self.limit_obstacle(), self.pattern_obstacle(), on_gfx11].into_iter().flatten().collect()
+    }
+
+    /// The core files that a fault left.
+    pub(super) fn find(&self, fault: &Fault, others_faulted: bool) -> CoreFiles {
+        let directory = Path::new(&fault.directory);
+        let named_by = |suffix| match self.handler() {
+            Some(_) => Vec::new(),
+            None => core_pattern::candidates(
+                &format!("{}{suffix}", self.pattern),
+                self.appends_pid,
+                fault.pid,
+                directory,
+            ),
+        };
+        // Newer runtimes name the GPU core after the host's.
+        let gpu_cores = [vec![directory.join(format!("gpucore.{}", fault.pid))], named_by(".gpu")].concat();
+        let gpu = newest_core(gpu_cores, fault.time);
+        let host_cores = named_by("").into_iter().filter(|path| Some(path) != gpu.as_ref());
+        let host = newest_core(host_cores, fault.time);
+
+        let mut obstacles = self.obstacles(fault.gpu.as_ref().map(|gpu| gpu.target));
+        if others_faulted
+            && host.is_some()
+            && !core_pattern::tells_processes_apart(&self.pattern, self.appends_pid)
+        {
+            let problem = format!(
+                "core_pattern is {:?}, so the processes overwrite each other's host core",
+                self.pattern
+            );
+            obstacles.push(obstacle(problem, PLAIN_PATTERN));
+        }
+        if obstacles.is_empty() && (host.is_none() || gpu.is_none()) {
+            let problem = "a core file is missing, although the limit and core_pattern allow it";
+            let remedy = format!(
+                "check that the program lets the runtime abort it, and that {} is writable and has room",
+                fault.directory
+            );
+            obstacles.push(obstacle(problem, remedy));
+        }
+        CoreFiles { host, gpu, obstacles }
+    }
+
+    /// The program or socket that takes core files in place of a file.
+    fn handler(&self) -> Option<&str> {
+        Some(self.pattern.strip_prefix(['|', '@'])?.split_whitespace().next().unwrap_or_default())
+    }
+
+    fn limit_obstacle(&self) -> Option<Obstacle> {
+        let problem = match self.hard_limit? {
+            0 => "the hard limit on core files is 0, so none is written".into(),
+            bytes => format!("the hard limit on core files is {bytes} bytes, so larger ones are cut off"),
+        };
+        Some(obstacle(
+            problem,
+            "raise `core` in /etc/security/limits.conf, or give Docker `--ulimit core=-1`",
+        ))
+    }
+
+    fn pattern_obstacle(&self) -> Option<Obstacle> {
+        if self.pattern.is_empty() && !self.appends_pid {
+            return Some(obstacle("core_pattern is empty, so no host core is written", PLAIN_PATTERN));
+        }
+        let handler = self.handler()?;
+        let remedy = match handler {
+            _ if handler.contains("systemd") => {
+                format!("`coredumpctl dump PID -o core` fetches it, or {PLAIN_PATTERN}")
+            }
+            _ if handler.contains("apport") => {
+                format!("look in /var/lib/apport/coredump, or {PLAIN_PATTERN}")
+            }
+            _ => PLAIN_PATTERN.into(),
+        };
+        Some(obstacle(format!("core_pattern hands the host core to {handler}"), remedy))
+    }
+}
+
+/// Has a command raise its soft limit on core files to the hard one, or lower it to 0.
+pub(super) fn limit(command: &mut Command, allows_cores: bool) {
+    let set_limit = move || {
+        let mut limits = limits()?;
+        limits.rlim_cur = if allows_cores { limits.rlim_max } else { 0 };
+        // SAFETY: the structure is valid.
+        if unsafe { libc::setrlimit(libc::RLIMIT_CORE, &limits) } == 0 {
+            Ok(())
+        } else {
+            Err(io::Error::last_os_error())
+        }
+    };
+    // SAFETY: the closure only makes system calls, as is required between fork and exec.
+    unsafe { command.pre_exec(set_limit) };
+}
+
+fn limits() -> io::Result<libc::rlimit> {
+    let mut limits = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the structure is valid.
+    if unsafe { libc::getrlimit(libc::RLIMIT_CORE, &mut limits) } == 0 {
+        Ok(limits)
+    } else {
+        Err(io::Error::last_os_error())
+    }
+}
+
+/// Older files are those of earlier crashes.
+fn newest_core(paths: impl IntoIterator<Item = PathBuf>, since: SystemTime) -> Option<PathBuf> {
+    let dated = paths.into_iter().filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)));
+    let fresh =
+        dated.filter(|(written, path)| *written + CLOCK_SLACK >= since && wavetap_dbgapi::is_core_file(path));
+    fresh.max().map(|(_, path)| path)
+}
+
+fn obstacle(problem: impl Into<String>, remedy: impl Into<String>) -> Obstacle {
+    Obstacle { problem: problem.into(), remedy: remedy.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavetap_capture::fault::Cause;
+
+    use super::*;
+
+    fn settings(hard_limit: Option<u64>, pattern: &str) -> CoreSettings {
+        CoreSettings { hard_limit, pattern: pattern.into(), appends_pid: false }
+    }
+
+    fn write_core(path: &Path, age: Duration) {
+        let mut header = *b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x04\0\x3e\0\x01\0\0\0";
+        header[18] = if path.to_str().unwrap().contains("gpu") { 224 } else { 62 };
+        fs::write(path, [header.as_slice(), &[0; 40]].concat()).unwrap();
+        fs::File::options().write(true).open(path).unwrap().set_modified(SystemTime::now() - age).unwrap();
+    }
+
+    #[test]
+    fn each_obstacle_is_named_with_its_remedy() {
+        let told = |settings: CoreSettings, gpu: &str| {
+            let obstacles = settings.obstacles(gpu.parse().ok()).into_iter();
+            obstacles.map(|obstacle| format!("{}; {}", obstacle.problem, obstacle.remedy)).collect::<String>()
+        };
+        assert_eq!(told(settings(None, "core"), "gfx942"), "");
+        assert!(told(settings(Some(0), "core"), "gfx942").contains("hard limit on core files is 0"));
+        assert!(told(settings(Some(4096), "core"), "gfx942").contains("cut off"));
+        assert!(
+            told(settings(None, "|/usr/lib/systemd/systemd-coredump %P"), "gfx942").contains("coredumpctl")
+        );
+        assert!(told(settings(None, "|/usr/share/apport/apport -p%p"), "gfx942").contains("/var/lib/apport"));
+        assert!(told(settings(None, ""), "gfx942").contains("core_pattern is empty"));
+        assert!(told(settings(None, "core"), "gfx1151").contains("no GPU core on gfx11"));
+    }
+
+    #[test]
+    fn only_the_cores_of_this_fault_are_found() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut fault = Fault::new(None, Cause::Reset { causes: 1 });
+        (fault.pid, fault.directory) = (42, folder.path().to_str().unwrap().into());
+        let (host, gpu) = (folder.path().join("core"), folder.path().join("gpucore.42"));
+        write_core(&host, Duration::from_secs(3600));
+        write_core(&gpu, Duration::ZERO);
+        let found = settings(None, "core").find(&fault, false);
+        assert_eq!((found.host, found.gpu.as_ref()), (None, Some(&gpu)));
+        assert!(found.obstacles[0].problem.contains("a core file is missing"));
+
+        write_core(&host, Duration::ZERO);
+        let whole = CoreFiles { host: Some(host), gpu: Some(gpu), obstacles: Vec::new() };
+        assert_eq!(settings(None, "core").find(&fault, false), whole);
+        assert!(settings(None, "core").find(&fault, true).obstacles[0].problem.contains("overwrite"));
+    }
+}
