@@ -1,11 +1,14 @@
 //! Results about places in the code.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::Serialize;
 use wavetap_core::Pc;
+use wavetap_isa::Class;
 
 use super::MatrixUse;
+use crate::explain::noise::Grouped;
 use crate::explain::{Cause, Causes, Cycles, Distribution};
 
 /// A line of a source file. It prints without the file's folder.
@@ -75,6 +78,13 @@ pub struct InstructionCost {
     pub cycles: Cycles,
     /// Where they went.
     pub causes: Causes,
+    /// The mnemonic from wavetap's own tables, which does not depend on a disassembler.
+    #[serde(skip)]
+    pub(crate) mnemonic: Cow<'static, str>,
+    #[serde(skip)]
+    pub(crate) class: Class,
+    #[serde(skip)]
+    pub(crate) grouped: Grouped,
 }
 
 /// An instruction that waits for memory: a counter wait, or the end of the program.

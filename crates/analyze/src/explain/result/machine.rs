@@ -202,6 +202,6 @@ pub struct Marker {
     pub value: Option<u64>,
     /// How often it was written.
     pub count: u64,
-    /// The mean number of cycles until the same wave wrote again.
+    /// The mean number of cycles until the next marker from the same wave slot.
     pub mean_cycles_to_next: Option<f64>,
 }

@@ -8,6 +8,7 @@ mod machine;
 
 use serde::Serialize;
 use wavetap_core::{Target, WavePlace};
+use wavetap_store::{Origin, Verdict};
 
 pub use self::code::{
     Barrier, Block, InstructionCost, LastArrival, LineCost, LineInfo, Loop, Phases, Producer, Site,
@@ -18,13 +19,19 @@ pub use self::machine::{
     Clock, Counter, Limit, Marker, Matrix, MatrixOpcode, MatrixUse, Occupancy, Resource, Resources, Simd,
     Tail,
 };
-use super::{Causes, Distribution};
+use super::noise::Grouped;
+use super::{Cause, Causes, Distribution};
 
 /// Why one dispatch took the time that it did.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The kernel that took the most wave cycles, demangled.
+    /// Where the dispatch came from.
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// How far to trust what follows.
+    pub verdict: Verdict,
+    /// The kernel with the most traced waves, demangled.
     pub kernel: Option<String>,
     /// Other kernels whose traced waves are counted too.
     pub other_kernels: Vec<String>,
@@ -76,6 +83,18 @@ impl Explanation {
         super::ratio(cycles, self.wave_cycles)
     }
 
+    /// The cycles of all traced SIMDs together, with the place of none.
+    pub fn all_simds(&self) -> Simd {
+        let sum = |field: fn(&Simd) -> u64| self.simds.iter().map(field).fold(0, u64::saturating_add);
+        Simd {
+            waves: sum(|simd| simd.waves),
+            resident_cycles: sum(|simd| simd.resident_cycles),
+            busy_cycles: sum(|simd| simd.busy_cycles),
+            matrix_cycles: sum(|simd| simd.matrix_cycles),
+            ..Simd::default()
+        }
+    }
+
     /// `cycles` for the average traced wave.
     pub fn per_wave(&self, cycles: u64) -> f64 {
         super::ratio(cycles, self.waves.traced)
@@ -96,6 +115,12 @@ pub struct Waves {
     pub fastest: Option<WaveCost>,
     /// The longest of those.
     pub slowest: Option<WaveCost>,
+    /// The number of waves in each noise group.
+    #[serde(skip)]
+    pub(crate) group_sizes: Grouped,
+    /// Indexed by `cause as usize`.
+    #[serde(skip)]
+    pub(crate) grouped_causes: [Grouped; Cause::ALL.len()],
 }
 
 /// One wave.

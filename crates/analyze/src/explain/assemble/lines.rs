@@ -1,0 +1,54 @@
+//! The cost of source lines, on their own and with what was inlined at them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use wavetap_codeobj::Frame;
+use wavetap_store::Program;
+
+use crate::explain::{Causes, InstructionCost, LineCost, LineInfo, SourceLine};
+
+pub fn source_of(frame: &Frame) -> Option<SourceLine> {
+    Some(SourceLine { file: frame.file.clone()?, line: frame.line? })
+}
+
+pub fn of(program: &Program, instructions: &[InstructionCost]) -> (LineInfo, Vec<LineCost>) {
+    let mut by_source: BTreeMap<SourceLine, LineCost> = BTreeMap::new();
+    for instruction in instructions.iter().filter(|instruction| instruction.site.source.is_some()) {
+        let mut charged: Vec<SourceLine> = Vec::new();
+        for frame in program.frames(instruction.site.pc) {
+            // A line may be on the stack twice, as with recursive templates, but it is charged once.
+            let Some(source) = source_of(&frame).filter(|source| !charged.contains(source)) else { continue };
+            let line = by_source.entry(source.clone()).or_insert_with(|| LineCost {
+                source: source.clone(),
+                function: frame.function,
+                self_cycles: 0,
+                inclusive_cycles: 0,
+                causes: Causes::default(),
+            });
+            line.inclusive_cycles = line.inclusive_cycles.saturating_add(instruction.cycles.total);
+            if charged.is_empty() {
+                line.causes += &instruction.causes;
+                line.self_cycles = line.causes.sum().total;
+            }
+            charged.push(source);
+        }
+    }
+    let mut lines: Vec<_> = by_source.into_values().collect();
+    lines.sort_by_key(|line| Reverse((line.self_cycles, line.inclusive_cycles)));
+    (quality(instructions), lines)
+}
+
+fn quality(instructions: &[InstructionCost]) -> LineInfo {
+    let mut counts: BTreeMap<&SourceLine, usize> = BTreeMap::new();
+    for source in instructions.iter().filter_map(|instruction| instruction.site.source.as_ref()) {
+        *counts.entry(source).or_default() += 1;
+    }
+    let with_line: usize = counts.values().sum();
+    match counts.values().max() {
+        Some(_) if 2 * with_line < instructions.len() => LineInfo::Missing,
+        Some(commonest) if 10 * commonest >= 9 * with_line => LineInfo::OneLine,
+        Some(_) => LineInfo::Usable,
+        None => LineInfo::Missing,
+    }
+}

@@ -1,0 +1,136 @@
+//! Totals for each line of one trace.
+
+use crate::explain::noise::Grouped;
+use crate::explain::replay::{Awaited, Step, row_of};
+use crate::explain::{Cause, Causes, Cycles};
+
+/// An instruction has one cause of issue, one of stall, idle time, and the five kinds of wait.
+const CELLS: usize = 8;
+
+#[inline]
+fn cell_of(cause: Cause) -> usize {
+    match cause {
+        _ if cause.is_issue() => 0,
+        Cause::Idle => 1,
+        Cause::WaitLoad => 3,
+        Cause::WaitStore => 4,
+        Cause::WaitLds => 5,
+        Cause::WaitScalar => 6,
+        Cause::WaitOther => 7,
+        _ => 2,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub hits: u64,
+    cell_causes: [Cause; CELLS],
+    cells: [Cycles; CELLS],
+    pub grouped: Grouped,
+    /// The waits that were for this instruction. It is rarely more than one or two, however many
+    /// instructions a wait retires, so a search is quick.
+    pub waits: Vec<(usize, Edge)>,
+    /// The fewest cycles until the same wave's next matrix instruction.
+    pub least_spacing: Option<u64>,
+}
+
+impl Default for Row {
+    fn default() -> Self {
+        Self {
+            hits: 0,
+            cell_causes: [Cause::Idle; CELLS],
+            cells: Default::default(),
+            grouped: Grouped::default(),
+            waits: Vec::new(),
+            least_spacing: None,
+        }
+    }
+}
+
+impl Row {
+    #[inline]
+    pub fn charge(&mut self, cause: Cause, cycles: Cycles) {
+        self.cell_causes[cell_of(cause)] = cause;
+        self.cells[cell_of(cause)] += cycles;
+    }
+
+    /// Takes back up to `cycles` of issue, and says how many.
+    pub fn refund_issue(&mut self, cycles: u64) -> u64 {
+        let issue = &mut self.cells[cell_of(Cause::IssueValu)].total;
+        let refund = cycles.min(*issue);
+        *issue -= refund;
+        refund
+    }
+
+    pub fn add_to(&self, causes: &mut Causes) {
+        self.cell_causes.iter().zip(self.cells).for_each(|(&cause, cycles)| causes[cause] += cycles);
+    }
+}
+
+/// What one wait instruction had to do with one memory instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub cause: Cause,
+    pub retired: Occasions,
+    pub blamed: Occasions,
+    pub cycles: u64,
+    pub ambiguous_cycles: u64,
+}
+
+/// A count, with the sums of the distances from the memory instruction to the wait.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Occasions {
+    pub count: u64,
+    pub instructions: u64,
+    pub cycles: u64,
+}
+
+impl Occasions {
+    fn of(operation: &Awaited, wait: &Step<'_>) -> Self {
+        let cycles = wait.stall_start().saturating_sub(operation.issued);
+        Self { count: 1, instructions: wait.ordinal - operation.ordinal, cycles }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.instructions = self.instructions.saturating_add(other.instructions);
+        self.cycles = self.cycles.saturating_add(other.cycles);
+    }
+}
+
+impl Edge {
+    pub fn new(cause: Cause) -> Self {
+        Self { cause, retired: Occasions::default(), blamed: Occasions::default(), cycles: 0, ambiguous_cycles: 0 }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.retired.add(other.retired);
+        self.blamed.add(other.blamed);
+        self.cycles = self.cycles.saturating_add(other.cycles);
+        self.ambiguous_cycles = self.ambiguous_cycles.saturating_add(other.ambiguous_cycles);
+    }
+}
+
+/// Records what a wait retired, and what it is blamed on.
+pub fn record_wait(rows: &mut [Row], wait: &Step<'_>) {
+    for operation in wait.retired {
+        edge(rows, operation, wait).retired.add(Occasions::of(operation, wait));
+    }
+    if let Some(blame) = wait.blame {
+        edge(rows, &blame.culprit, wait).merge(&Edge {
+            blamed: Occasions::of(&blame.culprit, wait),
+            cycles: wait.stall,
+            ambiguous_cycles: if blame.ambiguous { wait.stall } else { 0 },
+            ..Edge::new(blame.culprit.cause)
+        });
+    }
+}
+
+fn edge<'r>(rows: &'r mut [Row], operation: &Awaited, wait: &Step<'_>) -> &'r mut Edge {
+    let waits = &mut rows[row_of(operation.line)].waits;
+    let index = waits.iter().position(|&(row, _)| row == wait.row).unwrap_or_else(|| {
+        waits.push((wait.row, Edge::new(operation.cause)));
+        waits.len() - 1
+    });
+    &mut waits[index].1
+}

@@ -1,0 +1,115 @@
+//! Which of a wave's lost cycles no work on its SIMD covered.
+//!
+//! Waves arrive piece by piece and out of step, so a stretch of lost cycles is kept until every wave of
+//! the SIMD has passed it.
+
+use std::ops::Range;
+
+use super::busy::BusyCycles;
+use super::costs::Row;
+use crate::explain::{Cause, Cycles};
+
+/// Stretches are resolved in batches of at least this many.
+const BATCH: usize = 1024;
+/// While a sleeping wave holds the others up, this much is kept, which is 8 MB. Then it is left behind.
+const MOST_STRETCHES: usize = 1 << 18;
+const MOST_PAGES: usize = 1 << 13;
+/// No instruction works for longer. It bounds what a corrupt duration can cost.
+const LONGEST_WORK: u64 = 512;
+
+#[derive(Debug)]
+struct Stretch {
+    cycles: Range<u64>,
+    row: u32,
+    cause: Cause,
+}
+
+#[derive(Debug, Default)]
+pub struct Exposure {
+    busy: BusyCycles,
+    open: Vec<Stretch>,
+    /// The stretches and the pages that the last batch left.
+    left: (usize, usize),
+    /// The bitmap is gone before this time.
+    forgotten: u64,
+    /// The busy cycles that it had there.
+    forgotten_busy: u64,
+}
+
+impl Exposure {
+    #[inline]
+    pub fn work(&mut self, cycles: Range<u64>) {
+        self.busy.mark(cycles.start..cycles.end.min(cycles.start + LONGEST_WORK));
+    }
+
+    #[inline]
+    pub fn lose(&mut self, cycles: Range<u64>, row: usize, cause: Cause) {
+        self.open.push(Stretch { cycles, row: row as u32, cause });
+    }
+
+    /// Resolves a batch, if one is due. No more work will be reported before `horizon`.
+    pub fn advance(&mut self, horizon: u64, rows: &mut [Row]) {
+        if self.open.len() < 2 * self.left.0 + BATCH && self.busy.pages() < 2 * self.left.1 + BATCH / 8 {
+            return;
+        }
+        self.resolve(horizon, rows);
+        if self.open.len() > MOST_STRETCHES / 2 || self.busy.pages() > MOST_PAGES / 2 {
+            let middle_stretch = self.open.get(self.open.len() / 2).map(|stretch| stretch.cycles.end);
+            self.resolve(self.busy.middle().max(middle_stretch).unwrap_or(horizon), rows);
+        }
+        self.left = (self.open.len(), self.busy.pages());
+    }
+
+    /// Resolves what is left, and gives the SIMD's busy cycles.
+    pub fn finish(&mut self, rows: &mut [Row]) -> u64 {
+        self.resolve(u64::MAX, rows);
+        self.forgotten_busy
+    }
+
+    fn resolve(&mut self, horizon: u64, rows: &mut [Row]) {
+        let Self { busy, open, forgotten, forgotten_busy, .. } = self;
+        let horizon = horizon.max(*forgotten);
+        open.retain_mut(|Stretch { cycles, row, cause }| {
+            let end = cycles.end.min(horizon);
+            if cycles.start < end {
+                let mut covered = busy.count(cycles.start.max(*forgotten)..end);
+                if cycles.start < *forgotten {
+                    // The wave was left behind: take the SIMD to have been as busy as on average.
+                    let unseen = end.min(*forgotten) - cycles.start;
+                    covered += (unseen as f64 * *forgotten_busy as f64 / *forgotten as f64) as u64;
+                }
+                let exposed = (end - cycles.start).saturating_sub(covered);
+                rows[*row as usize].charge(*cause, Cycles { total: 0, exposed });
+                cycles.start = end;
+            }
+            !cycles.is_empty()
+        });
+        *forgotten_busy += busy.forget_before(horizon);
+        *forgotten = BusyCycles::page_start(horizon);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::explain::Causes;
+
+    #[test]
+    fn a_sleeping_wave_does_not_make_memory_grow() {
+        let (mut exposure, mut rows) = (Exposure::default(), vec![Row::default()]);
+        let rounds = 3 * MOST_STRETCHES as u64;
+        for start in (0..rounds).map(|round| round * 16) {
+            exposure.work(start..start + 4);
+            exposure.lose(start + 4..start + 16, 0, Cause::WaitLds);
+            exposure.advance(0, &mut rows);
+            assert!(exposure.open.len() <= MOST_STRETCHES + BATCH);
+        }
+        exposure.lose(0..rounds * 16, 0, Cause::Barrier);
+        assert_eq!(exposure.finish(&mut rows), rounds * 4);
+
+        let mut causes = Causes::default();
+        rows[0].add_to(&mut causes);
+        assert_eq!(causes[Cause::WaitLds].exposed, rounds * 12);
+        assert_eq!(causes[Cause::Barrier].exposed, rounds * 12);
+    }
+}

@@ -1,0 +1,217 @@
+//! Follows waves into and out of loops.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use wavetap_core::Pc;
+
+use super::presence::Presence;
+use crate::explain::Phases;
+use crate::explain::distribution::Samples;
+use crate::explain::flow::{Flow, Flows};
+use crate::explain::replay::{Role, Step};
+
+/// Calls nested more deeply are taken for plain jumps.
+const DEEPEST_CALL: usize = 64;
+
+/// Where a line lies in the control-flow graph.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spot {
+    /// The innermost loop around it, as an index into [`Loops::tallies`].
+    pub in_loop: Option<u32>,
+    is_header: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LoopTally {
+    pub header: Pc,
+    pub latch: Pc,
+    /// The loops around it, outermost first, and then itself.
+    pub nest: Vec<u32>,
+    pub waves: u64,
+    pub entries: u64,
+    pub iterations: u64,
+    pub durations: Samples,
+    pub phases: Phases,
+    /// For each SIMD, when it had a wave in the loop.
+    pub presence: Vec<Presence>,
+}
+
+/// The loops that the waves of one trace have reached.
+#[derive(Debug, Default)]
+pub struct Loops {
+    pub tallies: Vec<LoopTally>,
+    by_header: HashMap<Pc, u32>,
+    flows: Vec<Arc<Flow>>,
+}
+
+impl Loops {
+    /// Finds the loop around `pc`, and the start of its basic block.
+    pub fn locate(&mut self, pc: Pc, flows: &Flows<'_>) -> (Spot, Pc) {
+        let known = self.flows.iter().rev().find(|flow| flow.block_at(pc).is_some()).cloned();
+        let flow = known.unwrap_or_else(|| {
+            let flow = flows.around(pc);
+            self.flows.extend(flow.block_at(pc).map(|_| flow.clone()));
+            flow
+        });
+        let Some(block) = flow.block_at(pc) else { return (Spot::default(), pc) };
+        let in_loop = block.in_loop.map(|index| self.register(&flow, index));
+        let is_header = block.in_loop.is_some_and(|index| flow.loops[index].header == pc);
+        (Spot { in_loop, is_header }, block.first)
+    }
+
+    fn register(&mut self, flow: &Flow, index: usize) -> u32 {
+        let found = flow.loops[index];
+        if let Some(&id) = self.by_header.get(&found.header) {
+            return id;
+        }
+        let parent = found.parent.map(|parent| self.register(flow, parent));
+        let id = self.tallies.len() as u32;
+        let around = parent.map_or(&[][..], |parent| &self.tallies[parent as usize].nest);
+        let nest = [around, &[id]].concat();
+        self.tallies.push(LoopTally { header: found.header, latch: found.latch, nest, ..LoopTally::default() });
+        self.by_header.insert(found.header, id);
+        id
+    }
+}
+
+#[derive(Debug)]
+struct Visit {
+    id: u32,
+    /// The time in the loop is counted up to here.
+    counted: u64,
+    iteration_start: Option<u64>,
+}
+
+/// The loops that one wave is in.
+#[derive(Debug, Default)]
+pub struct WaveLoops {
+    begin: u64,
+    simd: usize,
+    /// No wave of the SIMD will report anything before this time.
+    pub horizon: u64,
+    /// Outermost first.
+    visits: Vec<Visit>,
+    /// For each call in progress, the number of visits that belong to its callers.
+    calls: Vec<usize>,
+    /// The innermost loop in the current function.
+    current: Option<u32>,
+    last_exits: Vec<Option<u64>>,
+}
+
+impl WaveLoops {
+    pub fn new(begin: u64, simd: usize) -> Self {
+        Self { begin, simd, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn step(&mut self, step: &Step<'_>, spot: Spot, tallies: &mut [LoopTally]) {
+        if (spot.in_loop != self.current || spot.is_header) && step.line.is_some() && step.is_hit {
+            self.move_to(spot, step.start.0 as u64, tallies);
+        }
+    }
+
+    /// Keeps a caller's loops open while the function that it called runs.
+    pub fn change_function(&mut self, step: &Step<'_>, tallies: &mut [LoopTally]) {
+        match step.role {
+            Role::Call if self.calls.len() < DEEPEST_CALL => self.calls.push(self.visits.len()),
+            // The return from a function without code cannot be seen.
+            Role::Return | Role::Unmatched => match self.calls.pop() {
+                Some(callers) => self.leave_all_but(callers, step.end(), tallies),
+                None => return,
+            },
+            _ => return,
+        }
+        self.current = self.visits[self.callers()..].last().map(|visit| visit.id);
+    }
+
+    /// Counts the time so far, so that a wave which never leaves its loop holds nothing up.
+    pub fn pause(&mut self, now: u64, tallies: &mut [LoopTally]) {
+        for visit in &mut self.visits {
+            tallies[visit.id as usize].count(visit.counted..now, self.simd, self.horizon);
+            visit.counted = now;
+        }
+    }
+
+    pub fn finish(&mut self, end: u64, is_complete: bool, tallies: &mut [LoopTally]) {
+        if !is_complete {
+            self.visits.iter_mut().for_each(|visit| visit.iteration_start = None);
+        }
+        self.leave_all_but(0, end, tallies);
+        for (tally, last_exit) in tallies.iter_mut().zip(&self.last_exits) {
+            add(&mut tally.phases.epilogue, last_exit.unwrap_or(end)..end);
+        }
+    }
+
+    fn callers(&self) -> usize {
+        self.calls.last().copied().unwrap_or(0)
+    }
+
+    fn move_to(&mut self, spot: Spot, now: u64, tallies: &mut [LoopTally]) {
+        if spot.in_loop != self.current {
+            self.change_loop(spot.in_loop, now, tallies);
+        }
+        if let (true, Some(visit)) = (spot.is_header, self.visits.last_mut()) {
+            let tally = &mut tallies[visit.id as usize];
+            tally.iterations += 1;
+            if let Some(start) = visit.iteration_start.replace(now) {
+                tally.durations.add(now.saturating_sub(start));
+            }
+        }
+    }
+
+    fn change_loop(&mut self, target: Option<u32>, now: u64, tallies: &mut [LoopTally]) {
+        self.current = target;
+        let nest = target.map_or(&[][..], |id| &tallies[id as usize].nest);
+        let depth = nest.len();
+        let shared = self.visits[self.callers()..].iter().zip(nest).take_while(|&(visit, &id)| visit.id == id).count();
+        self.leave_all_but(self.callers() + shared, now, tallies);
+        if let Some(target) = target {
+            for level in shared..depth {
+                let id = tallies[target as usize].nest[level];
+                self.enter(id, now, &mut tallies[id as usize]);
+            }
+        }
+    }
+
+    fn enter(&mut self, id: u32, now: u64, tally: &mut LoopTally) {
+        self.visits.push(Visit { id, counted: now, iteration_start: None });
+        if self.last_exits.len() <= id as usize {
+            self.last_exits.resize(id as usize + 1, None);
+        }
+        tally.entries += 1;
+        match self.last_exits[id as usize].replace(now) {
+            Some(last_exit) => add(&mut tally.phases.between, last_exit..now),
+            None => {
+                tally.waves += 1;
+                add(&mut tally.phases.prologue, self.begin..now);
+            }
+        }
+    }
+
+    fn leave_all_but(&mut self, kept: usize, now: u64, tallies: &mut [LoopTally]) {
+        for visit in self.visits.drain(kept..) {
+            let tally = &mut tallies[visit.id as usize];
+            tally.count(visit.counted..now, self.simd, self.horizon);
+            if let Some(start) = visit.iteration_start {
+                tally.durations.add(now.saturating_sub(start));
+            }
+            self.last_exits[visit.id as usize] = Some(now);
+        }
+    }
+}
+
+impl LoopTally {
+    fn count(&mut self, inside: Range<u64>, simd: usize, horizon: u64) {
+        add(&mut self.phases.inside, inside.clone());
+        if self.presence.len() <= simd {
+            self.presence.resize(simd + 1, Presence::default());
+        }
+        self.presence[simd].add(inside, horizon);
+    }
+}
+
+fn add(total: &mut u64, cycles: Range<u64>) {
+    *total = total.saturating_add(cycles.end.saturating_sub(cycles.start));
+}

@@ -1,0 +1,221 @@
+//! Folds the records of one shader engine as they stream. Memory follows the code and the live waves.
+
+pub mod barriers;
+mod busy;
+pub mod costs;
+mod exposure;
+pub mod loops;
+mod presence;
+pub mod residency;
+pub mod signals;
+mod track;
+pub mod waves;
+
+use wavetap_core::{Cycle, Generation, Pc, WavePlace};
+use wavetap_decode::{CounterSample, Dispatch, Listing, Occupancy, RealtimeSample, ShaderData, Sink, WavePiece};
+use wavetap_store::Program;
+
+use self::barriers::Barriers;
+use self::costs::Row;
+use self::exposure::Exposure;
+use self::loops::{Loops, Spot};
+use self::presence::Presence;
+use self::residency::Residency;
+use self::signals::Signals;
+use self::track::{Tables, Track};
+use self::waves::WaveTally;
+use super::Simd;
+use super::flow::Flows;
+use super::replay::{LineFacts, WaveReplay, cycles, row_of};
+
+/// What a row stands for.
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub pc: Pc,
+    /// The start of its basic block.
+    pub block: Pc,
+}
+
+/// One SIMD of the traced compute unit.
+#[derive(Debug, Default)]
+struct SimdFold {
+    totals: Simd,
+    exposure: Exposure,
+    presence: Presence,
+}
+
+/// A wave that has more pieces to come.
+#[derive(Debug)]
+struct LiveWave {
+    id: u64,
+    simd: usize,
+    replay: WaveReplay,
+    track: Track,
+}
+
+/// The sink of one shader engine.
+#[derive(Debug)]
+pub struct EngineFold<'p> {
+    engine: u32,
+    generation: Generation,
+    flows: &'p Flows<'p>,
+    settled: u64,
+    live: Vec<LiveWave>,
+    simds: Vec<SimdFold>,
+    pub facts: LineFacts<'p>,
+    /// These three are indexed by row. The rows of unmatched instructions have no address.
+    pub rows: Vec<Row>,
+    pub spots: Vec<Spot>,
+    pub addresses: Vec<Option<Address>>,
+    pub loops: Loops,
+    pub barriers: Barriers,
+    pub waves: WaveTally,
+    pub residency: Residency,
+    pub signals: Signals,
+}
+
+impl<'p> EngineFold<'p> {
+    pub fn new(engine: u32, program: &'p Program, flows: &'p Flows<'p>) -> Self {
+        let facts = LineFacts::new(program);
+        let unmatched_rows = facts.ops().len();
+        Self {
+            engine,
+            generation: program.generation(),
+            flows,
+            settled: 0,
+            live: Vec::new(),
+            simds: Vec::new(),
+            facts,
+            rows: vec![Row::default(); unmatched_rows],
+            spots: vec![Spot::default(); unmatched_rows],
+            addresses: vec![None; unmatched_rows],
+            loops: Loops::default(),
+            barriers: Barriers::default(),
+            waves: WaveTally::default(),
+            residency: Residency::default(),
+            signals: Signals::default(),
+        }
+    }
+
+    /// Resolves all that waited for other waves, and gives the totals of each SIMD.
+    pub fn finish(&mut self, end: Cycle) -> Vec<Simd> {
+        // Waves are left over only if the trace could not be read to its end.
+        while let Some(wave) = self.live.pop() {
+            self.retire(wave, None, false);
+        }
+        self.residency.finish(cycles(end));
+        let totals = |simd: &mut SimdFold| Simd {
+            resident_cycles: simd.presence.finish(),
+            busy_cycles: simd.exposure.finish(&mut self.rows),
+            ..simd.totals.clone()
+        };
+        self.simds.iter_mut().map(totals).collect()
+    }
+
+    pub fn pc(&self, row: usize) -> Option<Pc> {
+        Some(self.addresses[row]?.pc)
+    }
+
+    fn learn_lines(&mut self, listing: &Listing) {
+        for (line, pc) in listing.lines_from(self.facts.known_lines()) {
+            debug_assert_eq!(row_of(line), self.rows.len());
+            let (spot, block) = self.loops.locate(pc, self.flows);
+            self.rows.push(Row::default());
+            self.spots.push(spot);
+            self.addresses.push(Some(Address { pc, block }));
+        }
+    }
+
+    fn simd_at(&mut self, WavePlace { cu, simd, .. }: WavePlace) -> usize {
+        self.simds.iter().position(|known| (known.totals.cu, known.totals.simd) == (cu, simd)).unwrap_or_else(|| {
+            let totals = Simd { engine: self.engine, cu, simd, ..Simd::default() };
+            self.simds.push(SimdFold { totals, ..SimdFold::default() });
+            self.simds.len() - 1
+        })
+    }
+
+    fn live_index(&mut self, piece: &WavePiece<'_>) -> usize {
+        self.live.iter().position(|wave| wave.id == piece.wave.id).unwrap_or_else(|| {
+            let simd = self.simd_at(piece.wave.place);
+            let (replay, track) = (WaveReplay::new(piece.wave), Track::new(self.engine, piece.wave, simd));
+            self.live.push(LiveWave { id: piece.wave.id, simd, replay, track });
+            self.live.len() - 1
+        })
+    }
+
+    /// No wave of the SIMD will report a cycle before this. A wave's idle time starts where it left off.
+    fn horizon(&self, simd: usize) -> u64 {
+        let waves = self.live.iter().filter(|wave| wave.simd == simd);
+        waves.map(|wave| wave.replay.reached()).fold(self.settled, u64::min)
+    }
+
+    fn retire(&mut self, mut wave: LiveWave, end: Option<Cycle>, is_complete: bool) {
+        let reached = wave.replay.reached();
+        let overrun = end.map_or(0, |end| reached.saturating_sub(cycles(end)));
+        let end = reached - wave.track.refund(overrun, &mut self.rows);
+        wave.track.loops.finish(end, is_complete, &mut self.loops.tallies);
+
+        let finished = wave.track.finished(end, wave.replay.executed(), is_complete);
+        let totals = &mut self.simds[wave.simd].totals;
+        totals.waves += 1;
+        totals.matrix_cycles += finished.matrix_cycles;
+        self.waves.add(finished);
+    }
+}
+
+impl Sink for EngineFold<'_> {
+    fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+        self.learn_lines(listing);
+        let index = self.live_index(piece);
+        let horizon = self.horizon(self.live[index].simd);
+        let LiveWave { simd, replay, track, .. } = &mut self.live[index];
+        let SimdFold { exposure, presence, .. } = &mut self.simds[*simd];
+        exposure.advance(horizon, &mut self.rows);
+        self.barriers.advance(self.settled);
+        track.loops.horizon = horizon;
+
+        let start = replay.reached();
+        let mut tables = Tables {
+            rows: &mut self.rows,
+            spots: &self.spots,
+            loops: &mut self.loops.tallies,
+            barriers: &mut self.barriers,
+            exposure,
+            is_gfx9: self.generation == Generation::Gfx9,
+        };
+        replay.feed(piece, listing, &mut self.facts, |step| track.step(step, &mut tables));
+        presence.add(start..replay.reached(), horizon);
+
+        match piece.end {
+            None => track.loops.pause(replay.reached(), &mut self.loops.tallies),
+            Some(end) => {
+                let wave = self.live.swap_remove(index);
+                self.retire(wave, Some(end.time), end.complete);
+            }
+        }
+    }
+
+    fn settled(&mut self, time: Cycle) {
+        self.settled = cycles(time);
+    }
+
+    fn occupancy(&mut self, records: &[Occupancy]) {
+        records.iter().for_each(|record| self.residency.add(record));
+    }
+
+    fn dispatches(&mut self, records: &[Dispatch]) {
+        records.iter().for_each(|record| self.signals.launch(record));
+    }
+
+    fn counters(&mut self, records: &[CounterSample]) {
+        records.iter().for_each(|record| self.signals.counters(record));
+    }
+
+    fn shader_data(&mut self, records: &[ShaderData]) {
+        records.iter().for_each(|record| self.signals.marker(record));
+    }
+
+    fn realtime(&mut self, records: &[RealtimeSample]) {
+        records.iter().for_each(|record| self.signals.realtime(record));
+    }
+}

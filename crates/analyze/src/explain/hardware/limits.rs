@@ -1,0 +1,136 @@
+//! How many waves fit on a SIMD. The figures agree with the occupancy that LLVM 22 reports.
+
+use wavetap_core::{Generation, Target};
+
+use crate::explain::{Limit, Resource, Resources};
+
+/// LDS is shared by the four SIMDs of a gfx9 compute unit, or of a later WGP.
+const SIMDS_SHARING_LDS: u32 = 4;
+/// The most scalar registers that allow 10, 9 and 8 waves on gfx9. Later GPUs have enough for every slot.
+const SGPR_STEPS: [(u32, u32); 3] = [(80, 10), (88, 9), (100, 8)];
+const WAVES_WITH_ALL_SGPRS: u32 = 7;
+
+/// A stock that is handed out in whole granules.
+#[derive(Clone, Copy)]
+struct Pool {
+    size: u32,
+    granule: u32,
+}
+
+impl Pool {
+    fn takers(self, need: u32) -> u32 {
+        self.size / self.granule / need.div_ceil(self.granule).max(1)
+    }
+
+    fn largest_need_of(self, takers: u32) -> u32 {
+        self.size / self.granule / takers.max(1) * self.granule
+    }
+}
+
+struct Capacity {
+    slots: u32,
+    /// Per lane, for the target's usual wave size.
+    vgprs: Pool,
+    lds: Pool,
+}
+
+fn capacity(target: Target) -> Capacity {
+    let (slots, vgprs, vgpr_granule, lds_kib, lds_granule) = match target.version() {
+        (9, 5, _) => (8, 512, 8, 160, 1280),
+        (9, 4, _) | (9, 0, 10) => (8, 512, 8, 64, 512),
+        (9, ..) => (10, 256, 4, 64, 512),
+        (10, 1, _) => (20, 1024, 8, 128, 512),
+        (11, 0, 0 | 1) | (11, 5, 1) | (12, 0, _) => (16, 1536, 24, 128, 512),
+        (12, 5, _) => (16, 1024, 16, 320, 1024),
+        _ => (16, 1024, 16, 128, 512),
+    };
+    Capacity {
+        slots,
+        vgprs: Pool { size: vgprs, granule: vgpr_granule },
+        lds: Pool { size: lds_kib * 1024, granule: lds_granule },
+    }
+}
+
+pub fn lds_granule(target: Target) -> u32 {
+    capacity(target).lds.granule
+}
+
+fn usual_wave_size(generation: Generation) -> u32 {
+    if generation == Generation::Gfx9 { 64 } else { 32 }
+}
+
+/// The waves per SIMD that each known need allows, the tightest first.
+pub fn of(target: Target, needs: &Resources) -> Vec<Limit> {
+    let Capacity { slots, mut vgprs, lds } = capacity(target);
+    let usual_wave_size = usual_wave_size(target.generation());
+    let wave_size = needs.wave_size.unwrap_or(usual_wave_size).max(usual_wave_size);
+    if wave_size > usual_wave_size {
+        vgprs = Pool { size: vgprs.size / 2, granule: vgprs.granule / 2 };
+    }
+    let limit = |resource, (waves, next_step): (u32, u32)| Limit {
+        resource,
+        waves_per_simd: waves.clamp(1, slots),
+        next_step_at: Some(next_step).filter(|_| waves < slots),
+    };
+
+    let mut limits = vec![limit(Resource::WaveSlots, (slots, 0))];
+    if let Some(need) = needs.vgprs {
+        let waves = vgprs.takers(need);
+        limits.push(limit(Resource::Vgprs, (waves, vgprs.largest_need_of(waves + 1))));
+    }
+    if let (Some(need @ 1..), Some(threads)) = (needs.lds_bytes, needs.workgroup_size) {
+        limits.push(limit(Resource::Lds, by_lds(lds, need, threads.div_ceil(wave_size).clamp(1, 32))));
+    }
+    if let (Some(need), Generation::Gfx9) = (needs.sgprs, target.generation()) {
+        limits.push(limit(Resource::Sgprs, by_sgprs(need)));
+    }
+    limits.sort_by_key(|limit| limit.waves_per_simd);
+    limits
+}
+
+fn by_lds(lds: Pool, need: u32, waves_per_workgroup: u32) -> (u32, u32) {
+    let workgroups = lds.takers(need);
+    ((workgroups * waves_per_workgroup).div_ceil(SIMDS_SHARING_LDS), lds.largest_need_of(workgroups + 1))
+}
+
+fn by_sgprs(need: u32) -> (u32, u32) {
+    let waves = SGPR_STEPS.iter().find(|&&(most, _)| need <= most).map_or(WAVES_WITH_ALL_SGPRS, |step| step.1);
+    (waves, SGPR_STEPS.iter().rfind(|&&(most, _)| need > most).map_or(0, |step| step.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tightest(target: &str, needs: Resources) -> (Resource, u32, Option<u32>) {
+        let limit = of(target.parse().unwrap(), &needs)[0];
+        (limit.resource, limit.waves_per_simd, limit.next_step_at)
+    }
+
+    #[test]
+    fn registers_limit_waves_as_llvm_reports() {
+        for (target, waves) in [
+            ("gfx908", [4, 2, 1]),
+            ("gfx942", [8, 4, 2]),
+            ("gfx1010", [18, 9, 4]),
+            ("gfx1030", [16, 9, 4]),
+            ("gfx1100", [16, 12, 7]),
+            ("gfx1150", [16, 9, 4]),
+            ("gfx1200", [16, 12, 7]),
+            ("gfx1250", [16, 9, 4]),
+        ] {
+            let allowed = |vgprs| tightest(target, Resources { vgprs: Some(vgprs), ..Resources::default() }).1;
+            assert_eq!([50, 98, 201].map(allowed), waves, "{target}");
+        }
+        let needs = Resources { sgprs: Some(106), ..Resources::default() };
+        assert_eq!(tightest("gfx942", needs), (Resource::Sgprs, 7, Some(100)));
+    }
+
+    #[test]
+    fn lds_limits_whole_workgroups() {
+        let needs = Resources { lds_bytes: Some(32_768), workgroup_size: Some(256), ..Resources::default() };
+        assert_eq!(tightest("gfx942", needs.clone()), (Resource::Lds, 2, Some(21_504)));
+        assert_eq!(tightest("gfx1100", needs.clone()), (Resource::Lds, 8, Some(26_112)));
+        assert_eq!(tightest("gfx1250", needs), (Resource::WaveSlots, 16, None));
+    }
+}
