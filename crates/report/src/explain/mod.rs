@@ -1,1 +1,184 @@
-//! `explain`.
+//! `explain` for a terminal, and as JSON.
+
+mod code;
+pub(crate) mod machine;
+mod time;
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use wavetap_analyze::explain::{Explanation, Finding};
+use wavetap_codeobj::short_name;
+
+use crate::number::{counted, grouped};
+use crate::{Column, Style, Table, Tone, verdict};
+
+/// Of more dispatches than this, only the longest are shown in full.
+const MOST_DISPATCHES_IN_FULL: usize = 3;
+const FEWEST_OVERVIEW_ROWS: usize = 20;
+
+/// The JSON document, for [`json::write`](crate::json::write).
+#[derive(Debug, Serialize)]
+pub struct Document<'a> {
+    dispatches: &'a [Explanation],
+}
+
+impl<'a> Document<'a> {
+    /// The document of these dispatches.
+    pub fn new(dispatches: &'a [Explanation]) -> Self {
+        Self { dispatches }
+    }
+}
+
+/// Writes each dispatch with at most `top` rows in a table. Unless `top` is [`usize::MAX`], a capture with
+/// many dispatches gets an overview, and only its longest in full.
+pub fn write(out: &mut (impl Write + ?Sized), dispatches: &[Explanation], top: usize, style: Style) -> io::Result<()> {
+    let mut shown: Vec<&Explanation> = dispatches.iter().collect();
+    if shown.len() > MOST_DISPATCHES_IN_FULL && top != usize::MAX {
+        shown.sort_by_key(|explanation| std::cmp::Reverse((explanation.waves.traced > 0, duration(explanation))));
+        overview(out, &shown, top.max(FEWEST_OVERVIEW_ROWS), style)?;
+        shown.truncate(MOST_DISPATCHES_IN_FULL);
+    }
+    for (index, explanation) in shown.into_iter().enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        Page { out: &mut &mut *out, explanation, top, style }.write()?;
+    }
+    Ok(())
+}
+
+fn duration(explanation: &Explanation) -> Option<u64> {
+    explanation.occupancy.as_ref().map(|occupancy| occupancy.duration_cycles)
+}
+
+fn overview(out: &mut (impl Write + ?Sized), dispatches: &[&Explanation], top: usize, style: Style) -> io::Result<()> {
+    let mut table = Table::new([
+        Column::right("dispatch"),
+        Column::left("process"),
+        Column::right("cycles"),
+        Column::left("verdict"),
+        Column::left("kernel").shrinking(),
+        Column::left("first finding").shrinking(),
+    ]);
+    for explanation in dispatches.iter().take(top) {
+        table.row([
+            explanation.origin.dispatch.map(|number| number.to_string()).unwrap_or_default(),
+            explanation.origin.process.clone().unwrap_or_default(),
+            duration(explanation).map(grouped).unwrap_or_default(),
+            verdict::headline(&explanation.verdict),
+            kernel_name(explanation.kernel.as_deref()),
+            explanation.findings.first().map(|finding| finding.title.clone()).unwrap_or_default(),
+        ]);
+    }
+    table.write(out, style)?;
+    let remark = format!(
+        "The {MOST_DISPATCHES_IN_FULL} longest of {} dispatches follow. Choose with --dispatch or --kernel; --top 0 shows all.",
+        grouped(dispatches.len())
+    );
+    writeln!(out, "{}\n", style.paint(Tone::Dim, &remark))
+}
+
+pub(crate) fn kernel_name(kernel: Option<&str>) -> String {
+    kernel.map_or_else(|| "no kernel".to_owned(), |name| short_name(name).to_string())
+}
+
+/// A share from 0 to 1, such as `12.5%`.
+pub(crate) fn percent(share: f64) -> String {
+    crate::number::percent(share, 1.0)
+}
+
+/// A mean, with a decimal only if it is small.
+pub(crate) fn mean(value: f64) -> String {
+    let tenths = (value * 10.0).round() as i64;
+    if tenths.abs() < 100 && tenths % 10 != 0 { format!("{value:.1}") } else { grouped(value.round() as i64) }
+}
+
+/// The report of one dispatch.
+struct Page<'a> {
+    out: &'a mut dyn Write,
+    explanation: &'a Explanation,
+    top: usize,
+    style: Style,
+}
+
+impl Page<'_> {
+    fn write(&mut self) -> io::Result<()> {
+        self.title()?;
+        self.findings()?;
+        self.causes()?;
+        self.exposed_instructions()?;
+        self.loops()?;
+        self.source()?;
+        self.barriers()?;
+        self.machine()?;
+        self.counters()?;
+        self.markers()
+    }
+
+    fn title(&mut self) -> io::Result<()> {
+        let Self { out, explanation, style, .. } = self;
+        let kernel = style.paint(Tone::Heading, &kernel_name(explanation.kernel.as_deref()));
+        let target = explanation.target.map(|target| format!(" on {target}")).unwrap_or_default();
+        writeln!(out, "{kernel}{target}")?;
+        writeln!(out, "{}", style.paint(Tone::Dim, &explanation.origin.to_string()))?;
+        verdict::write(out, &explanation.verdict, *style)?;
+        if let [other, ..] = &explanation.other_kernels[..] {
+            let others = counted(explanation.other_kernels.len(), "other kernel");
+            let remark = format!("waves of {others} are counted too, such as {}; choose with --kernel", short_name(other));
+            style.paragraph(out, "  - ", &remark)?;
+        }
+        Ok(())
+    }
+
+    fn findings(&mut self) -> io::Result<()> {
+        if self.explanation.waves.traced == 0 {
+            return Ok(());
+        }
+        if self.explanation.findings.is_empty() {
+            return self.heading("Findings", "none: no single cause would save 2% of the time");
+        }
+        self.heading("Findings", "savings are upper bounds, and overlap")?;
+        self.explanation.findings.iter().zip(1..).try_for_each(|(finding, rank)| self.finding(rank, finding))
+    }
+
+    fn finding(&mut self, rank: usize, finding: &Finding) -> io::Result<()> {
+        let saving = format!("up to {:.0}%", 100.0 * finding.max_saving);
+        let (title, saving) = (self.style.paint(Tone::Heading, &finding.title), self.style.paint(Tone::Warning, &saving));
+        writeln!(self.out, "{rank}. {title}: {saving}")?;
+        self.style.paragraph(self.out, "   ", &finding.evidence)?;
+        self.style.paragraph(self.out, "   Try: ", &finding.advice)
+    }
+
+    fn heading(&mut self, title: &str, remark: &str) -> io::Result<()> {
+        heading(self.out, title, remark, self.style)
+    }
+
+    /// Writes nothing for an empty table. `rows` is how many there would be without the limit.
+    fn section(&mut self, title: &str, remark: &str, table: Table, rows: usize) -> io::Result<()> {
+        if table.is_empty() {
+            return Ok(());
+        }
+        let limit = (rows > self.top).then(|| format!("{} of {}", self.top, grouped(rows)));
+        let remarks: Vec<&str> = limit.as_deref().into_iter().chain(Some(remark).filter(|text| !text.is_empty())).collect();
+        self.heading(title, &remarks.join("; "))?;
+        table.indented(2).write(self.out, self.style)
+    }
+
+    fn share(&self, cycles: u64) -> String {
+        percent(self.explanation.share(cycles))
+    }
+}
+
+/// An empty line, then a title with a remark in brackets.
+pub(crate) fn heading(out: &mut (impl Write + ?Sized), title: &str, remark: &str, style: Style) -> io::Result<()> {
+    write!(out, "\n{}", style.paint(Tone::Heading, title))?;
+    if remark.is_empty() {
+        writeln!(out)
+    } else if title.len() + remark.len() + 3 <= style.width {
+        writeln!(out, " {}", style.paint(Tone::Dim, &format!("({remark})")))
+    } else {
+        writeln!(out)?;
+        style.paragraph(out, "  ", &format!("({remark})"))
+    }
+}

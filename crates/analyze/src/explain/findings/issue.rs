@@ -72,7 +72,7 @@ pub fn of(explanation: &Explanation) -> Option<Finding> {
 fn commonest(region: &[&InstructionCost], runs: u64) -> String {
     let mut hits: BTreeMap<&str, u64> = BTreeMap::new();
     for instruction in region.iter().filter(|at| !matches!(at.class, Class::Matrix | Class::Wait | Class::Nop)) {
-        *hits.entry(instruction.mnemonic.trim_end_matches("_e32").trim_end_matches("_e64")).or_default() += instruction.hits;
+        *hits.entry(instruction.opcode()).or_default() += instruction.hits;
     }
     let mut hits: Vec<_> = hits.into_iter().collect();
     hits.sort_by_key(|&(_, hits)| std::cmp::Reverse(hits));

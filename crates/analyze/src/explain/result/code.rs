@@ -87,6 +87,13 @@ pub struct InstructionCost {
     pub(crate) grouped: Grouped,
 }
 
+impl InstructionCost {
+    /// The mnemonic without the suffix that only names its encoding.
+    pub(crate) fn opcode(&self) -> &str {
+        self.mnemonic.trim_end_matches("_e32").trim_end_matches("_e64")
+    }
+}
+
 /// An instruction that waits for memory: a counter wait, or the end of the program.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]

@@ -95,6 +95,11 @@ impl Explanation {
         }
     }
 
+    /// The indices of the loops around an instruction, from the innermost outwards.
+    pub fn loops_around(&self, instruction: &InstructionCost) -> impl Iterator<Item = usize> + use<'_> {
+        std::iter::successors(instruction.in_loop, |&inner| self.loops.get(inner)?.parent)
+    }
+
     /// `cycles` for the average traced wave.
     pub fn per_wave(&self, cycles: u64) -> f64 {
         super::ratio(cycles, self.waves.traced)

@@ -1,0 +1,53 @@
+//! Puts the instructions of both captures on the source lines of one.
+//!
+//! Lines move when the source is edited, and a rebuild may have none. Paired instructions carry them over.
+
+use std::collections::BTreeMap;
+
+use super::pairing::Pair;
+use crate::explain::noise::Grouped;
+use crate::explain::{Explanation, LineInfo, SourceLine};
+
+/// The cycles of each line, before and after.
+pub fn costs<'a>(before: &'a Explanation, after: &'a Explanation, pairs: &[Pair]) -> BTreeMap<&'a SourceLine, [Grouped; 2]> {
+    let both = pairs.iter().filter_map(|pair| pair.before.zip(pair.after));
+    let lines = match [before, after].map(|side| side.line_info == LineInfo::Usable) {
+        [_, true] => [carried_over(before, after, both.collect()), own_lines(after)],
+        [true, false] => [own_lines(before), carried_over(after, before, both.map(|(old, new)| (new, old)).collect())],
+        [false, false] => return BTreeMap::new(),
+    };
+    let mut costs: BTreeMap<&SourceLine, [Grouped; 2]> = BTreeMap::new();
+    for (side, (explanation, lines)) in [before, after].into_iter().zip(lines).enumerate() {
+        for (instruction, line) in explanation.instructions.iter().zip(lines) {
+            if let Some(line) = line {
+                costs.entry(line).or_default()[side] += &instruction.grouped;
+            }
+        }
+    }
+    costs
+}
+
+fn own_lines(explanation: &Explanation) -> Vec<Option<&SourceLine>> {
+    explanation.instructions.iter().map(|instruction| instruction.site.source.as_ref()).collect()
+}
+
+/// The line in `home` of each instruction of `away`. `partners` maps indices of `away` to those of `home`.
+fn carried_over<'a>(away: &'a Explanation, home: &'a Explanation, partners: BTreeMap<usize, usize>) -> Vec<Option<&'a SourceLine>> {
+    let (away_lines, home_lines) = (own_lines(away), own_lines(home));
+    if away.line_info != LineInfo::Usable {
+        // An instruction without a partner goes with the one before it.
+        let carry = |line: &mut Option<_>, index| {
+            *line = partners.get(&index).map_or(*line, |&partner| home_lines[partner]);
+            Some(*line)
+        };
+        return (0..away_lines.len()).scan(None, carry).collect();
+    }
+    let mut votes: BTreeMap<&SourceLine, BTreeMap<&SourceLine, usize>> = BTreeMap::new();
+    for (from, to) in partners.iter().filter_map(|(&one, &other)| away_lines[one].zip(home_lines[other])) {
+        // Staying put counts double, as common opcodes are easily paired across lines.
+        let stays = (from.file_name(), from.line) == (to.file_name(), to.line);
+        *votes.entry(from).or_default().entry(to).or_default() += 1 + usize::from(stays);
+    }
+    let moved = |line| Some(*votes.get(line)?.iter().max_by_key(|&(_, votes)| votes)?.0);
+    away_lines.iter().map(|&line| line.map(|line| moved(line).unwrap_or(line))).collect()
+}

@@ -1,0 +1,187 @@
+//! The results of `diff`. They serialise as its JSON.
+
+use serde::Serialize;
+use wavetap_core::Target;
+use wavetap_store::{Origin, Verdict};
+
+use crate::explain::noise::Estimate;
+use crate::explain::{Cause, Explanation, Resources, Site, SourceLine};
+
+/// What changed between two captures.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The dispatches that both have.
+    pub dispatches: Vec<DispatchDiff>,
+    /// Dispatches of the first capture that have no partner.
+    pub only_before: Vec<Side>,
+    /// Dispatches of the second capture that have no partner.
+    pub only_after: Vec<Side>,
+}
+
+impl Diff {
+    /// Whether any dispatch's [`time`](DispatchDiff::time) rose beyond noise, and by more than `share`.
+    pub fn is_slower_by_more_than(&self, share: f64) -> bool {
+        self.dispatches.iter().any(|dispatch| dispatch.is_slower_by_more_than(share))
+    }
+}
+
+/// One of the two dispatches.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Side {
+    /// Where it came from.
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// Its kernel.
+    pub kernel: Option<String>,
+    /// Its GPU.
+    pub target: Option<Target>,
+    /// How far to trust it, and how many waves were seen.
+    pub verdict: Verdict,
+    /// What its waves need.
+    pub resources: Resources,
+}
+
+impl Side {
+    pub(super) fn of(explanation: &Explanation) -> Self {
+        Self {
+            origin: explanation.origin.clone(),
+            kernel: explanation.kernel.clone(),
+            target: explanation.target,
+            verdict: explanation.verdict.clone(),
+            resources: explanation.resources.clone(),
+        }
+    }
+}
+
+/// What changed in one dispatch. The lists hold only what differs, the largest change first.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DispatchDiff {
+    /// The dispatch in the first capture.
+    pub before: Side,
+    /// The dispatch in the second capture.
+    pub after: Side,
+    /// Cycles from the first wave's start to the last one's end, if both traces have all ends.
+    pub duration: Option<Change>,
+    /// The cycles of a wave, if both traces have waves in detail.
+    pub wave: Option<Change>,
+    /// Instructions that ran in both, and were paired.
+    pub paired_instructions: usize,
+    /// Instructions that ran only before.
+    pub removed_instructions: usize,
+    /// Instructions that ran only after.
+    pub added_instructions: usize,
+    /// By cause.
+    pub causes: Vec<CauseChange>,
+    /// By loop, inner loops included. The entry with neither loop is the code outside all loops.
+    pub loops: Vec<LoopChange>,
+    /// By source line. Lines are those of the second capture, unless only the first has any.
+    pub lines: Vec<LineChange>,
+    /// By instruction.
+    pub instructions: Vec<InstructionChange>,
+}
+
+impl DispatchDiff {
+    /// The best measure of the dispatch's speed: its duration, or else the cycles of a wave.
+    pub fn time(&self) -> Option<Change> {
+        self.duration.or(self.wave)
+    }
+
+    /// Whether [`time`](Self::time) rose beyond noise, and by more than `share`.
+    pub fn is_slower_by_more_than(&self, share: f64) -> bool {
+        self.time().is_some_and(|time| time.significant && time.relative() > share)
+    }
+}
+
+/// A number of cycles, before and after.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// In the first capture.
+    pub before: f64,
+    /// In the second capture.
+    pub after: f64,
+    /// `after - before`.
+    pub change: f64,
+    /// The largest change that the scatter among waves would explain, 19 times in 20.
+    pub noise: f64,
+    /// Whether the change is larger than the noise.
+    pub significant: bool,
+}
+
+impl Change {
+    pub(super) fn new(before: Estimate, after: Estimate) -> Self {
+        let (change, noise) = (after.mean - before.mean, before.margin.hypot(after.margin));
+        Self { before: before.mean, after: after.mean, change, noise, significant: change.abs() > noise }
+    }
+
+    /// The change as a share of the value before.
+    pub fn relative(&self) -> f64 {
+        if self.change == 0.0 { 0.0 } else { self.change / self.before }
+    }
+}
+
+/// The change in one cause.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CauseChange {
+    /// The cause.
+    pub cause: Cause,
+    /// Its cycles per wave.
+    pub cycles: Change,
+}
+
+/// The change in one loop.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LoopChange {
+    /// The loop in the first capture.
+    pub before: Option<LoopFigures>,
+    /// The loop in the second capture.
+    pub after: Option<LoopFigures>,
+    /// Its cycles per wave.
+    pub cycles: Change,
+}
+
+/// One loop in one capture.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LoopFigures {
+    /// Its index among the loops that `explain` gives.
+    pub index: usize,
+    /// Its source line.
+    pub source: Option<SourceLine>,
+    /// The iterations of the average wave.
+    pub iterations_per_wave: f64,
+    /// The mean cycles of an iteration.
+    pub cycles_per_iteration: f64,
+    /// The mean instructions of an iteration.
+    pub instructions_per_iteration: f64,
+    /// Its matrix efficiency per SIMD.
+    pub matrix_efficiency: Option<f64>,
+}
+
+/// The change in one source line.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LineChange {
+    /// The line.
+    #[serde(flatten)]
+    pub source: SourceLine,
+    /// Its own cycles per wave.
+    pub cycles: Change,
+}
+
+/// The change in one instruction.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct InstructionChange {
+    /// The instruction in the first capture, unless it is new.
+    pub before: Option<Site>,
+    /// The instruction in the second capture, unless it is gone.
+    pub after: Option<Site>,
+    /// Its cycles per wave.
+    pub cycles: Change,
+}

@@ -1,0 +1,150 @@
+//! Loops, source lines, blocks and barriers.
+
+use std::cmp::Reverse;
+use std::io;
+
+use wavetap_analyze::explain::{Barrier, Causes, LineInfo, Loop};
+use wavetap_codeobj::short_name;
+use wavetap_core::Pc;
+
+use super::{Page, mean, percent};
+use crate::number::{self, grouped};
+use crate::{Column, Table};
+
+impl Page<'_> {
+    pub(super) fn loops(&mut self) -> io::Result<()> {
+        let loops = &self.explanation.loops;
+        let mut table = Table::new([
+            Column::left("loop"),
+            Column::right("share"),
+            Column::right("iterations"),
+            Column::right("cycles/iteration"),
+            Column::right("prologue"),
+            Column::right("epilogue"),
+            Column::right("matrix/wave"),
+            Column::right("/SIMD"),
+            Column::left("place").shrinking_from_start(),
+        ]);
+        // An outer loop takes at least as long as those inside it, so it is never the one left out.
+        let mut shown: Vec<usize> = (0..loops.len()).collect();
+        shown.sort_by_key(|&index| Reverse(loops[index].phases.inside));
+        shown.truncate(self.top);
+        shown.sort_unstable();
+        shown.into_iter().for_each(|index| table.row(self.loop_row(index, &loops[index])));
+        self.section("Loops", "iterations per entry; cycles as median, 10th-90th percentile", table, loops.len())
+    }
+
+    fn loop_row(&self, index: usize, found: &Loop) -> [String; 9] {
+        let cycles = &found.cycles_per_iteration;
+        let spread = if cycles.p10 == cycles.p90 { String::new() } else { format!(" ({}-{})", grouped(cycles.p10), grouped(cycles.p90)) };
+        let efficiencies = found.matrix.map(|matrix| [matrix.efficiency_per_wave, matrix.efficiency_per_simd].map(percent));
+        let [per_wave, per_simd] = efficiencies.unwrap_or_default();
+        [
+            format!("{}{}", "  ".repeat(found.depth), index + 1),
+            self.share(found.phases.inside),
+            mean(found.iterations as f64 / found.entries as f64),
+            format!("{}{spread}", grouped(cycles.median)),
+            self.share(found.phases.prologue),
+            self.share(found.phases.epilogue),
+            per_wave,
+            per_simd,
+            found.source.as_ref().map_or_else(|| range(found.first, found.last), ToString::to_string),
+        ]
+    }
+
+    pub(super) fn source(&mut self) -> io::Result<()> {
+        match self.explanation.line_info {
+            LineInfo::Usable => self.lines(),
+            LineInfo::OneLine => self.blocks("the line info puts nearly all code on one line"),
+            _ => self.blocks("the code has no line info: compile with -gline-tables-only"),
+        }
+    }
+
+    /// The lines that cost most themselves, and under them the dearest calls that were inlined.
+    fn lines(&mut self) -> io::Result<()> {
+        let lines = &self.explanation.lines;
+        let mut table = Table::new([
+            Column::right("self"),
+            Column::right("inclusive"),
+            Column::left("mostly"),
+            Column::left("line").shrinking_from_start(),
+            Column::left("function").shrinking(),
+        ]);
+        let (own, others) = lines.split_at(self.top.min(lines.len()));
+        let smallest = own.last().map_or(0, |line| line.self_cycles);
+        let mut callers: Vec<_> = others.iter().filter(|line| line.inclusive_cycles > smallest).collect();
+        callers.sort_by_key(|line| Reverse(line.inclusive_cycles));
+        for line in own.iter().chain(callers.into_iter().take(self.top.div_ceil(2))) {
+            table.row([
+                self.share(line.self_cycles),
+                self.share(line.inclusive_cycles),
+                if 2 * line.self_cycles < line.inclusive_cycles { "inlined calls".to_owned() } else { main_cause(&line.causes) },
+                line.source.to_string(),
+                line.function.as_deref().map(|name| short_name(name).to_string()).unwrap_or_default(),
+            ]);
+        }
+        self.section("Source lines", "inclusive: with what was inlined there", table, 0)
+    }
+
+    fn blocks(&mut self, reason: &str) -> io::Result<()> {
+        let blocks = &self.explanation.blocks;
+        let mut table = Table::new([
+            Column::right("share"),
+            Column::right("exposed"),
+            Column::right("cycles/hit"),
+            Column::right("hits"),
+            Column::right("instructions"),
+            Column::right("loop"),
+            Column::left("addresses"),
+            Column::left("mostly").shrinking(),
+        ]);
+        for block in blocks.iter().take(self.top) {
+            let cycles = block.causes.sum();
+            table.row([
+                self.share(cycles.total),
+                self.share(cycles.exposed),
+                mean(cycles.total as f64 / block.hits as f64),
+                grouped(block.hits),
+                grouped(block.instructions),
+                block.in_loop.map(|index| (index + 1).to_string()).unwrap_or_default(),
+                range(block.first, block.last),
+                main_cause(&block.causes),
+            ]);
+        }
+        self.section("Blocks", reason, table, blocks.len())
+    }
+
+    pub(super) fn barriers(&mut self) -> io::Result<()> {
+        let mut table = Table::new([
+            Column::right("share"),
+            Column::right("exposed"),
+            Column::right("cycles/hit"),
+            Column::right("hits"),
+            Column::right("address"),
+            Column::left("last to arrive").shrinking(),
+            Column::left("source").shrinking_from_start(),
+        ]);
+        let barriers = &self.explanation.barriers;
+        for barrier in barriers.iter().take(self.top) {
+            let Barrier { site, cycles, hits, .. } = barrier;
+            let per_hit = mean(cycles.total as f64 / *hits as f64);
+            let figures = [self.share(cycles.total), self.share(cycles.exposed), per_hit, grouped(*hits)];
+            table.row(figures.into_iter().chain(super::time::cells(site, last_arrival(barrier))));
+        }
+        self.section("Barriers", "waves are numbered by launch, among the traced ones of a workgroup", table, barriers.len())
+    }
+}
+
+fn last_arrival(barrier: &Barrier) -> String {
+    let Some(last) = barrier.last.first() else { return "not seen".to_owned() };
+    let share = number::percent(last.times as f64, barrier.meetings as f64);
+    format!("wave {} in {share} of {}", last.wave, number::counted(barrier.meetings, "meeting"))
+}
+
+fn range(first: Pc, last: Pc) -> String {
+    format!("{:#x}-{:#x}", first.address, last.address)
+}
+
+fn main_cause(causes: &Causes) -> String {
+    causes.main().map(|cause| cause.label().to_owned()).unwrap_or_default()
+}
