@@ -1,0 +1,181 @@
+//! The real captures.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{fs, slice};
+
+use serde_json::Value;
+use wavetap_analyze::diff::diff;
+use wavetap_analyze::explain::{Cause, Explanation, FindingKind, Resource, explain};
+use wavetap_core::{GpuAddress, Pc};
+use wavetap_store::{Capture, Options};
+use wavetap_testkit::{Case, case, cases, read};
+
+fn explain_case(case: &Case) -> Explanation {
+    let mut options = Options::default();
+    options.arch = case.arch.parse().ok();
+    for code in &case.code_objects {
+        let file = case.folder.join(&code.file);
+        options.code.extend(code.id.map(|id| (id, file.clone())));
+        options.code_at.extend(code.load_address.map(|address| (GpuAddress(address), file)));
+    }
+    explain_only_dispatch(&Vec::from_iter(case.traces.iter().map(|trace| case.folder.join(trace))), &options)
+}
+
+fn explain_only_dispatch(paths: &[PathBuf], options: &Options) -> Explanation {
+    let capture = Capture::open(paths, options).unwrap();
+    assert_eq!(capture.dispatches.len(), 1, "{paths:?}");
+    explain(&capture.dispatches[0])
+}
+
+fn json(path: &Path) -> Value {
+    serde_json::from_slice(&read(path)).unwrap()
+}
+
+fn files_in(folder: &Path, prefix: &str, part: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let is_wanted = |name: &str| name.starts_with(prefix) && name.contains(part);
+    entries.filter(|entry| entry.file_name().to_str().is_some_and(is_wanted)).map(|entry| entry.path()).collect()
+}
+
+/// The published directory, if it has wave files.
+fn published(case: &Case) -> Option<PathBuf> {
+    files_in(&case.folder.join("published"), "ui_output", "").pop().filter(|folder| !files_in(folder, "se", "_wv").is_empty())
+}
+
+/// The sum of end minus begin over the reference's waves.
+fn reference_wave_cycles(case: &Case) -> u64 {
+    let lifetime = |record: &str| {
+        let field = |name: &str| record.split_once(name)?.1.split(',').next()?.trim().parse::<u64>().ok();
+        Some(field("\"end\":")? - field("\"begin\":")?)
+    };
+    let of_trace = |path| String::from_utf8(read(path)).unwrap().lines().filter_map(lifetime).sum::<u64>();
+    files_in(&case.folder.join("expected"), "", ".jsonl").into_iter().map(of_trace).sum()
+}
+
+fn assert_consistent(name: &str, found: &Explanation) {
+    assert_eq!(found.causes.sum().total, found.wave_cycles, "{name}");
+    let of_instructions: u64 = found.instructions.iter().map(|instruction| instruction.cycles.total).sum();
+    assert_eq!(of_instructions + found.unmatched_cycles, found.wave_cycles, "{name}");
+    assert!(found.causes.ranked().iter().all(|cost| cost.exposed_cycles <= cost.cycles), "{name}");
+    assert!(found.findings.len() <= 5 && found.findings.iter().all(|finding| finding.max_saving <= 1.0), "{name}");
+}
+
+#[test]
+fn causes_add_up_to_the_lifetimes_of_the_references_waves() {
+    for case in cases("gfx") {
+        let found = explain_case(&case);
+        assert_consistent(&case.name, &found);
+        assert_eq!(found.wave_cycles, reference_wave_cycles(&case), "{}", case.name);
+        for inner in &found.loops {
+            assert_eq!(inner.phases.inside, inner.causes.sum().total, "{}", case.name);
+        }
+
+        let same = diff(slice::from_ref(&found), slice::from_ref(&found));
+        let pair = &same.dispatches[0];
+        let changes = pair.causes.len() + pair.loops.len() + pair.lines.len() + pair.instructions.len();
+        assert_eq!(changes + pair.added_instructions + pair.removed_instructions, 0, "{}", case.name);
+        assert!(!same.is_slower_by_more_than(0.0), "{}", case.name);
+    }
+}
+
+#[test]
+fn causes_add_up_on_traps_losses_and_noise() {
+    let mut traps = 0;
+    for case in cases("synthetic") {
+        for trace in &case.traces {
+            let found = explain_case(&Case { traces: vec![trace.clone()], ..case.clone() });
+            assert_consistent(&case.name, &found);
+            traps += found.causes[Cause::Trap].total;
+        }
+    }
+    assert!(traps > 0 || cases("synthetic").is_empty());
+}
+
+/// How often each wait retired each instruction.
+type Edges = BTreeMap<(Pc, Pc), u64>;
+
+fn published_edges(folder: &Path) -> Edges {
+    let number = |value: &Value| value.as_u64().unwrap();
+    let code = json(&folder.join("code.json"));
+    let rows = code["code"].as_array().unwrap();
+    let pcs: BTreeMap<u64, Pc> = rows.iter().map(|row| (number(&row[2]), Pc::new(number(&row[4]), number(&row[5])))).collect();
+    let mut edges = Edges::new();
+    for file in files_in(folder, "se", "_wv") {
+        for wait in json(&file)["wave"]["waitcnt"].as_array().into_iter().flatten() {
+            for producer in wait[1].as_array().unwrap() {
+                *edges.entry((pcs[&number(&wait[0])], pcs[&number(&producer[0])])).or_default() += 1;
+            }
+        }
+    }
+    edges
+}
+
+/// The one difference is left out: AMD's lists do not have `s_endpgm`, which waits for what is left.
+fn edges(found: &Explanation) -> Edges {
+    let waits = found.waits.iter().filter(|wait| wait.site.mnemonic() != "s_endpgm");
+    let all = waits.flat_map(|wait| wait.producers.iter().map(|producer| ((wait.site.pc, producer.site.pc), producer.retired)));
+    all.filter(|&(_, retired)| retired > 0).collect()
+}
+
+#[test]
+fn producers_equal_the_published_lists_from_the_trace_and_from_the_directory_alone() {
+    for case in cases("gfx9") {
+        let Some(folder) = published(&case) else { continue };
+        let expected = published_edges(&folder);
+        let (raw, decoded) = (explain_case(&case), explain_only_dispatch(&[folder], &Options::default()));
+        assert!(!expected.is_empty(), "{}", case.name);
+        assert_eq!(edges(&raw), expected, "{}", case.name);
+        assert_eq!(edges(&decoded), expected, "{}", case.name);
+
+        assert_consistent(&case.name, &decoded);
+        assert_eq!(decoded.causes.main(), raw.causes.main(), "{}", case.name);
+        let iterations = |found: &Explanation| Vec::from_iter(found.loops.iter().map(|inner| inner.iterations));
+        assert_eq!(iterations(&decoded), iterations(&raw), "{}", case.name);
+    }
+}
+
+#[test]
+fn checked_matrix_cycles_are_the_least_spacing() {
+    let names = [
+        "gfx950/aiter-triton-fp4gemm-skinny-hack5",
+        "gfx950/aiter-triton-fp4gemm-bn128-orig",
+        "gfx950/iree-wave-gemm-perfcounters",
+        "gfx1201/tinygrad-wmma-20260428-5dea",
+        "gfx1201/tinygrad-handwritten-20260507-592c",
+    ];
+    let Some(found) = names.into_iter().map(case).collect::<Option<Vec<_>>>() else { return };
+    let mut confirmed = BTreeSet::new();
+    for opcode in found.iter().flat_map(|case| explain_case(case).matrix.unwrap().opcodes) {
+        let spacing = opcode.least_spacing.unwrap();
+        assert!(spacing >= opcode.cycles.into(), "{opcode:?}");
+        if spacing == u64::from(opcode.cycles) {
+            assert!(opcode.checked, "{opcode:?}");
+            confirmed.insert(opcode.mnemonic);
+        }
+    }
+    assert_eq!(confirmed.len(), 4, "{confirmed:?}");
+}
+
+#[test]
+fn the_triton_gemm_waits_for_its_prefetch_and_is_limited_by_lds() {
+    let Some(case) = case("gfx950/aiter-triton-fp4gemm-bn128-orig") else { return };
+    let found = explain_case(&case);
+    let wait = found.findings.iter().find(|finding| finding.kind == FindingKind::Wait).unwrap();
+    assert_eq!(wait.sites.iter().map(|site| site.pc.address).collect::<Vec<_>>(), [0x22c4, 0x26cc]);
+    assert_eq!((found.loops.len(), found.loops[0].iterations, found.loops[0].matrix.unwrap().busy_cycles), (1, 372, 372 * 256));
+    let limit = found.resources.limits[0];
+    assert_eq!((limit.resource, limit.waves_per_simd), (Resource::Lds, found.occupancy.unwrap().peak_waves_per_simd));
+}
+
+#[test]
+fn the_triton_pairs_pair_their_loops_and_got_faster() {
+    for names in [["bn128-orig", "bn128-vmcnt-swizzle"], ["skinny-hack0", "skinny-hack5"]] {
+        let [Some(before), Some(after)] = names.map(|name| case(&format!("gfx950/aiter-triton-fp4gemm-{name}"))) else { return };
+        let (before, after) = ([explain_case(&before)], [explain_case(&after)]);
+        let pair = &diff(&before, &after).dispatches[0];
+        assert!(pair.loops.iter().any(|found| found.before.is_some() && found.after.is_some()), "{names:?}");
+        assert!(!pair.lines.is_empty() && pair.paired_instructions > pair.removed_instructions, "{names:?}");
+        assert!(diff(&after, &before).is_slower_by_more_than(0.01) && !pair.is_slower_by_more_than(0.0), "{names:?}");
+    }
+}

@@ -1,0 +1,13 @@
+//! `explain` and `diff`: on planted traces with known answers, and on the corpus.
+
+mod barriers;
+mod causes;
+mod corpus;
+mod diff;
+mod findings;
+mod lines;
+mod loops;
+mod machine;
+mod planted;
+mod suite_llvm;
+mod waits;
