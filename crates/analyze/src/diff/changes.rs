@@ -2,7 +2,8 @@
 
 use super::pairing::{self, Pair};
 use super::{
-    CauseChange, Change, DispatchDiff, InstructionChange, LineChange, LoopChange, LoopFigures, Side, instructions, lines,
+    CauseChange, Change, DispatchDiff, InstructionChange, LineChange, LoopChange, LoopFigures, Side,
+    instructions, lines,
 };
 use crate::explain::noise::{Estimate, Grouped};
 use crate::explain::{Cause, Explanation, ratio};
@@ -53,8 +54,12 @@ fn duration(explanation: &Explanation) -> Option<Estimate> {
     let engines = occupancy.engine_cycles.iter().map(|&cycles| (cycles as f64, 1.0));
     let engines: Vec<_> = engines.filter(|&(cycles, _)| cycles >= BUSY_ENGINE * mean).collect();
     let among_engines = (engines.len() > 1).then(|| Estimate::of_groups(&engines).margin);
-    let among_waves = Some(wave(explanation)).filter(|wave| wave.mean > 0.0).map(|wave| mean * wave.margin / wave.mean);
-    Some(Estimate { mean, margin: among_engines.into_iter().chain(among_waves).reduce(f64::min).unwrap_or(0.0) })
+    let among_waves =
+        Some(wave(explanation)).filter(|wave| wave.mean > 0.0).map(|wave| mean * wave.margin / wave.mean);
+    Some(Estimate {
+        mean,
+        margin: among_engines.into_iter().chain(among_waves).reduce(f64::min).unwrap_or(0.0),
+    })
 }
 
 struct Sides<'a> {
@@ -64,7 +69,10 @@ struct Sides<'a> {
 
 impl Sides<'_> {
     fn change(&self, before: &Grouped, after: &Grouped) -> Change {
-        Change::new(before.per_wave(&self.before.waves.group_sizes), after.per_wave(&self.after.waves.group_sizes))
+        Change::new(
+            before.per_wave(&self.before.waves.group_sizes),
+            after.per_wave(&self.after.waves.group_sizes),
+        )
     }
 
     fn causes(&self) -> Vec<CauseChange> {
@@ -75,19 +83,26 @@ impl Sides<'_> {
 
     fn loops(&self, pairs: &[Pair]) -> Vec<LoopChange> {
         let ((old, old_outside), (new, new_outside)) = (loop_costs(self.before), loop_costs(self.after));
-        let cost = |costs: &[Grouped], index: Option<usize>| index.map(|index| costs[index]).unwrap_or_default();
+        let cost =
+            |costs: &[Grouped], index: Option<usize>| index.map(|index| costs[index]).unwrap_or_default();
         let change = |pair: &Pair| LoopChange {
             before: pair.before.map(|index| figures(self.before, index)),
             after: pair.after.map(|index| figures(self.after, index)),
             cycles: self.change(&cost(&old, pair.before), &cost(&new, pair.after)),
         };
-        let outside = LoopChange { before: None, after: None, cycles: self.change(&old_outside, &new_outside) };
+        let outside =
+            LoopChange { before: None, after: None, cycles: self.change(&old_outside, &new_outside) };
         pairs.iter().map(change).chain(Some(outside).filter(|_| !pairs.is_empty())).collect()
     }
 
     fn lines(&self, pairs: &[Pair]) -> Vec<LineChange> {
         let costs = lines::costs(self.before, self.after, pairs).into_iter();
-        costs.map(|(source, [old, new])| LineChange { source: source.clone(), cycles: self.change(&old, &new) }).collect()
+        costs
+            .map(|(source, [old, new])| LineChange {
+                source: source.clone(),
+                cycles: self.change(&old, &new),
+            })
+            .collect()
     }
 
     fn instructions(&self, pairs: &[Pair]) -> Vec<InstructionChange> {

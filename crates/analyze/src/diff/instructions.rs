@@ -25,9 +25,11 @@ pub fn pair(before: &Explanation, after: &Explanation, loops: &[Pair]) -> Vec<Pa
     let mut matching = Matching::new(old.len(), new.len());
     for [in_old, in_new] in regions.values() {
         let parts = in_old.len().max(in_new.len()).div_ceil(LONGEST_ALIGNMENT);
-        let [old_parts, new_parts] = [in_old, in_new].map(|side| side.chunks(side.len().div_ceil(parts).max(1)));
+        let [old_parts, new_parts] =
+            [in_old, in_new].map(|side| side.chunks(side.len().div_ceil(parts).max(1)));
         for (in_old, in_new) in old_parts.zip(new_parts) {
-            let common = common(in_old.iter().map(|&index| old[index]), in_new.iter().map(|&index| new[index]));
+            let common =
+                common(in_old.iter().map(|&index| old[index]), in_new.iter().map(|&index| new[index]));
             common.for_each(|(one, other)| matching.pair(in_old[one], in_new[other]));
         }
     }
@@ -36,8 +38,13 @@ pub fn pair(before: &Explanation, after: &Explanation, loops: &[Pair]) -> Vec<Pa
 }
 
 /// `own` gives this side's loop of a pair that has both.
-fn keys<'a>(explanation: &'a Explanation, loops: &[Pair], own: impl Fn(&Pair) -> Option<usize>) -> Vec<Key<'a>> {
-    let pair_of: BTreeMap<usize, usize> = loops.iter().zip(0..).filter_map(|(pair, id)| Some((own(pair)?, id))).collect();
+fn keys<'a>(
+    explanation: &'a Explanation,
+    loops: &[Pair],
+    own: impl Fn(&Pair) -> Option<usize>,
+) -> Vec<Key<'a>> {
+    let pair_of: BTreeMap<usize, usize> =
+        loops.iter().zip(0..).filter_map(|(pair, id)| Some((own(pair)?, id))).collect();
     let key = |instruction: &'a InstructionCost| {
         let region = explanation.loops_around(instruction).find_map(|index| pair_of.get(&index).copied());
         (region, instruction.opcode(), instruction.causes.main().filter(|cause| cause.is_wait()))

@@ -9,11 +9,17 @@ use crate::explain::noise::Grouped;
 use crate::explain::{Explanation, LineInfo, SourceLine};
 
 /// The cycles of each line, before and after.
-pub fn costs<'a>(before: &'a Explanation, after: &'a Explanation, pairs: &[Pair]) -> BTreeMap<&'a SourceLine, [Grouped; 2]> {
+pub fn costs<'a>(
+    before: &'a Explanation,
+    after: &'a Explanation,
+    pairs: &[Pair],
+) -> BTreeMap<&'a SourceLine, [Grouped; 2]> {
     let both = pairs.iter().filter_map(|pair| pair.before.zip(pair.after));
     let lines = match [before, after].map(|side| side.line_info == LineInfo::Usable) {
         [_, true] => [carried_over(before, after, both.collect()), own_lines(after)],
-        [true, false] => [own_lines(before), carried_over(after, before, both.map(|(old, new)| (new, old)).collect())],
+        [true, false] => {
+            [own_lines(before), carried_over(after, before, both.map(|(old, new)| (new, old)).collect())]
+        }
         [false, false] => return BTreeMap::new(),
     };
     let mut costs: BTreeMap<&SourceLine, [Grouped; 2]> = BTreeMap::new();
@@ -32,7 +38,11 @@ fn own_lines(explanation: &Explanation) -> Vec<Option<&SourceLine>> {
 }
 
 /// The line in `home` of each instruction of `away`. `partners` maps indices of `away` to those of `home`.
-fn carried_over<'a>(away: &'a Explanation, home: &'a Explanation, partners: BTreeMap<usize, usize>) -> Vec<Option<&'a SourceLine>> {
+fn carried_over<'a>(
+    away: &'a Explanation,
+    home: &'a Explanation,
+    partners: BTreeMap<usize, usize>,
+) -> Vec<Option<&'a SourceLine>> {
     let (away_lines, home_lines) = (own_lines(away), own_lines(home));
     if away.line_info != LineInfo::Usable {
         // An instruction without a partner goes with the one before it.

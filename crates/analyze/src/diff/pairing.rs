@@ -40,7 +40,10 @@ impl Matching {
     /// Pairs what is left and has equal keys, first with first.
     pub fn pair_equal<K: Ord>(&mut self, before: impl Fn(usize) -> K, after: impl Fn(usize) -> K) {
         let mut waiting: BTreeMap<K, Vec<usize>> = BTreeMap::new();
-        self.free_after().into_iter().rev().for_each(|index| waiting.entry(after(index)).or_default().push(index));
+        self.free_after()
+            .into_iter()
+            .rev()
+            .for_each(|index| waiting.entry(after(index)).or_default().push(index));
         for index in self.free_before() {
             if let Some(partner) = waiting.get_mut(&before(index)).and_then(Vec::pop) {
                 self.pair(index, partner);
@@ -51,7 +54,10 @@ impl Matching {
     /// Pairs what is left and scores at least `threshold`, the best first, and in order where they tie.
     fn pair_best(&mut self, threshold: f64, score: impl Fn(usize, usize) -> f64) {
         let free_after = self.free_after();
-        let all = self.free_before().into_iter().flat_map(|before| free_after.iter().map(move |&after| (before, after)));
+        let all = self
+            .free_before()
+            .into_iter()
+            .flat_map(|before| free_after.iter().map(move |&after| (before, after)));
         let scored = all.map(|(before, after)| (score(before, after), before, after));
         let mut candidates: Vec<_> = scored.filter(|&(score, ..)| score >= threshold).collect();
         candidates.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -60,7 +66,8 @@ impl Matching {
 
     pub fn into_pairs(self) -> Vec<Pair> {
         let added = self.free_after().into_iter().map(|index| Pair { before: None, after: Some(index) });
-        let known = self.partners.iter().enumerate().map(|(index, &after)| Pair { before: Some(index), after });
+        let known =
+            self.partners.iter().enumerate().map(|(index, &after)| Pair { before: Some(index), after });
         known.chain(added).collect()
     }
 
@@ -94,7 +101,9 @@ impl<'a> Mix<'a> {
 
     /// The overlap of the two as shares, from 0 to 1. Unrolling does not change it.
     fn likeness(&self, other: &Self) -> f64 {
-        let shared = |(opcode, count): (&&str, &f64)| Some((count / self.size).min(other.counts.get(opcode)? / other.size));
+        let shared = |(opcode, count): (&&str, &f64)| {
+            Some((count / self.size).min(other.counts.get(opcode)? / other.size))
+        };
         self.counts.iter().filter_map(shared).sum()
     }
 }
@@ -106,9 +115,11 @@ pub fn dispatches(before: &[Explanation], after: &[Explanation]) -> Vec<Pair> {
         matching.pair(0, 0);
     }
     matching.pair_equal(|index| &before[index].kernel, |index| &after[index].kernel);
-    let short = |explanation: &Explanation| explanation.kernel.as_deref().map(|name| short_name(name).to_string());
+    let short =
+        |explanation: &Explanation| explanation.kernel.as_deref().map(|name| short_name(name).to_string());
     matching.pair_equal(|index| short(&before[index]), |index| short(&after[index]));
-    let [old, new] = [before, after].map(|side| Vec::from_iter(side.iter().map(|one| Mix::of(&one.instructions))));
+    let [old, new] =
+        [before, after].map(|side| Vec::from_iter(side.iter().map(|one| Mix::of(&one.instructions))));
     matching.pair_best(ALIKE_KERNELS, |before, after| old[before].likeness(&new[after]));
     matching.into_pairs()
 }

@@ -33,7 +33,8 @@ impl<'p> Flows<'p> {
     }
 
     fn starting_at(&self, entry: Pc) -> Arc<Flow> {
-        let cell = self.by_entry.lock().unwrap_or_else(PoisonError::into_inner).entry(entry).or_default().clone();
+        let cell =
+            self.by_entry.lock().unwrap_or_else(PoisonError::into_inner).entry(entry).or_default().clone();
         cell.get_or_init(|| Arc::new(Flow::new(self.program, entry))).clone()
     }
 }
@@ -102,12 +103,17 @@ impl Flow {
             members.sort_unstable();
             let is_member = |block: usize| members.binary_search(&block).is_ok();
             let before = |block| graph.neighbors_directed(block, petgraph::Incoming);
-            let is_entered = |&block: &usize| Some(block) == entry || before(block).any(|from| !is_member(from));
+            let is_entered =
+                |&block: &usize| Some(block) == entry || before(block).any(|from| !is_member(from));
             let header = members.iter().copied().find(is_entered).unwrap_or(members[0]);
             let latch = before(header).filter(|&from| is_member(from)).max().unwrap_or(header);
 
             let this = Some(self.loops.len());
-            self.loops.push(FlowLoop { header: self.blocks[header].first, latch: self.blocks[latch].last, parent });
+            self.loops.push(FlowLoop {
+                header: self.blocks[header].first,
+                latch: self.blocks[latch].last,
+                parent,
+            });
             members.iter().for_each(|&block| self.blocks[block].in_loop = this);
             if depth + 1 < DEEPEST_NESTING {
                 let edges = members.iter().flat_map(|&from| graph.neighbors(from).map(move |to| (from, to)));

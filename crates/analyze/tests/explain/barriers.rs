@@ -5,13 +5,18 @@ use crate::planted::{Planted, TARGETS, pc};
 #[test]
 fn the_late_wave_and_its_delay_are_named() {
     for target in TARGETS {
-        let barrier: &[&str] = if target < "gfx12" || target == "gfx942" { &["s_barrier"] } else { &["s_barrier_signal -1", "s_barrier_wait -1"] };
+        let barrier: &[&str] = if target < "gfx12" || target == "gfx942" {
+            &["s_barrier"]
+        } else {
+            &["s_barrier_signal -1", "s_barrier_wait -1"]
+        };
         let code = [&["s_nop 0"], barrier, &["s_cbranch_scc1 @0", "s_endpgm"]].concat();
         let mut planted = Planted::new(target, &code);
         for slot in 0..3 {
             let delay = if slot == 1 { 900 } else { 100 };
             let mut wave = planted.wave(0, slot, 4 * u64::from(slot));
-            wave.repeat(200, |wave, iteration| _ = wave.wait(delay).barrier_until(1000 * (iteration + 1))).end();
+            wave.repeat(200, |wave, iteration| _ = wave.wait(delay).barrier_until(1000 * (iteration + 1)))
+                .end();
         }
         let explanation = planted.explain();
         let found = &explanation.barriers[0];
@@ -40,6 +45,7 @@ fn the_fastest_and_the_slowest_wave_are_named() {
         planted.wave(simd, 0, 0).wait(cycles).end();
     }
     let waves = planted.explain().waves;
-    let extremes = [waves.fastest.unwrap(), waves.slowest.unwrap()].map(|wave| (wave.place.simd, wave.cycles));
+    let extremes =
+        [waves.fastest.unwrap(), waves.slowest.unwrap()].map(|wave| (wave.place.simd, wave.cycles));
     assert_eq!((extremes, waves.cycles.mean), ([(1, 104), (2, 904)], 504.0));
 }

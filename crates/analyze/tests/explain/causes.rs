@@ -8,7 +8,8 @@ use crate::planted::{Planted, TARGETS, at, causes};
 #[test]
 fn issue_stall_nop_and_idle_are_told_apart_on_every_generation() {
     for target in TARGETS {
-        let code = ["s_mov_b32 s0, 0", "v_mov_b32 v0, 0", "s_nop 7", "v_add_f32 v0, v0, v0", "ds_nop", "s_endpgm"];
+        let code =
+            ["s_mov_b32 s0, 0", "v_mov_b32 v0, 0", "s_nop 7", "v_add_f32 v0, v0, v0", "ds_nop", "s_endpgm"];
         let mut planted = Planted::new(target, &code);
         let issue = planted.quantum();
         planted.wave(0, 0, 0).idle(40).run(2).wait(32).idle(8).run(1).stall(60).end();
@@ -45,7 +46,8 @@ fn a_sleep_is_not_blamed_on_the_next_instruction() {
 
 #[test]
 fn only_work_on_the_same_simd_hides_a_wait() {
-    let mut code = vec!["s_cbranch_scc1 @4", "global_load_dword v0, v0, off", "s_waitcnt vmcnt(0)", "s_endpgm"];
+    let mut code =
+        vec!["s_cbranch_scc1 @4", "global_load_dword v0, v0, off", "s_waitcnt vmcnt(0)", "s_endpgm"];
     code.extend(["v_mov_b32 v0, 0"; 25]);
     code.push("s_endpgm");
     for (other_simd, exposed) in [(0, 400 - 27 * 4), (1, 400)] {

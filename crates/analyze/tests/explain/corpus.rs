@@ -35,12 +35,17 @@ fn json(path: &Path) -> Value {
 fn files_in(folder: &Path, prefix: &str, part: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let is_wanted = |name: &str| name.starts_with(prefix) && name.contains(part);
-    entries.filter(|entry| entry.file_name().to_str().is_some_and(is_wanted)).map(|entry| entry.path()).collect()
+    entries
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_wanted))
+        .map(|entry| entry.path())
+        .collect()
 }
 
 /// The published directory, if it has wave files.
 fn published(case: &Case) -> Option<PathBuf> {
-    files_in(&case.folder.join("published"), "ui_output", "").pop().filter(|folder| !files_in(folder, "se", "_wv").is_empty())
+    files_in(&case.folder.join("published"), "ui_output", "")
+        .pop()
+        .filter(|folder| !files_in(folder, "se", "_wv").is_empty())
 }
 
 /// The sum of end minus begin over the reference's waves.
@@ -58,7 +63,10 @@ fn assert_consistent(name: &str, found: &Explanation) {
     let of_instructions: u64 = found.instructions.iter().map(|instruction| instruction.cycles.total).sum();
     assert_eq!(of_instructions + found.unmatched_cycles, found.wave_cycles, "{name}");
     assert!(found.causes.ranked().iter().all(|cost| cost.exposed_cycles <= cost.cycles), "{name}");
-    assert!(found.findings.len() <= 5 && found.findings.iter().all(|finding| finding.max_saving <= 1.0), "{name}");
+    assert!(
+        found.findings.len() <= 5 && found.findings.iter().all(|finding| finding.max_saving <= 1.0),
+        "{name}"
+    );
 }
 
 #[test]
@@ -99,7 +107,8 @@ fn published_edges(folder: &Path) -> Edges {
     let number = |value: &Value| value.as_u64().unwrap();
     let code = json(&folder.join("code.json"));
     let rows = code["code"].as_array().unwrap();
-    let pcs: BTreeMap<u64, Pc> = rows.iter().map(|row| (number(&row[2]), Pc::new(number(&row[4]), number(&row[5])))).collect();
+    let pcs: BTreeMap<u64, Pc> =
+        rows.iter().map(|row| (number(&row[2]), Pc::new(number(&row[4]), number(&row[5])))).collect();
     let mut edges = Edges::new();
     for file in files_in(folder, "se", "_wv") {
         for wait in json(&file)["wave"]["waitcnt"].as_array().into_iter().flatten() {
@@ -114,7 +123,9 @@ fn published_edges(folder: &Path) -> Edges {
 /// The one difference is left out: AMD's lists do not have `s_endpgm`, which waits for what is left.
 fn edges(found: &Explanation) -> Edges {
     let waits = found.waits.iter().filter(|wait| wait.site.mnemonic() != "s_endpgm");
-    let all = waits.flat_map(|wait| wait.producers.iter().map(|producer| ((wait.site.pc, producer.site.pc), producer.retired)));
+    let all = waits.flat_map(|wait| {
+        wait.producers.iter().map(|producer| ((wait.site.pc, producer.site.pc), producer.retired))
+    });
     all.filter(|&(_, retired)| retired > 0).collect()
 }
 
@@ -130,7 +141,8 @@ fn producers_equal_the_published_lists_from_the_trace_and_from_the_directory_alo
 
         assert_consistent(&case.name, &decoded);
         assert_eq!(decoded.causes.main(), raw.causes.main(), "{}", case.name);
-        let iterations = |found: &Explanation| Vec::from_iter(found.loops.iter().map(|inner| inner.iterations));
+        let iterations =
+            |found: &Explanation| Vec::from_iter(found.loops.iter().map(|inner| inner.iterations));
         assert_eq!(iterations(&decoded), iterations(&raw), "{}", case.name);
     }
 }
@@ -163,19 +175,32 @@ fn the_triton_gemm_waits_for_its_prefetch_and_is_limited_by_lds() {
     let found = explain_case(&case);
     let wait = found.findings.iter().find(|finding| finding.kind == FindingKind::Wait).unwrap();
     assert_eq!(wait.sites.iter().map(|site| site.pc.address).collect::<Vec<_>>(), [0x22c4, 0x26cc]);
-    assert_eq!((found.loops.len(), found.loops[0].iterations, found.loops[0].matrix.unwrap().busy_cycles), (1, 372, 372 * 256));
+    assert_eq!(
+        (found.loops.len(), found.loops[0].iterations, found.loops[0].matrix.unwrap().busy_cycles),
+        (1, 372, 372 * 256)
+    );
     let limit = found.resources.limits[0];
-    assert_eq!((limit.resource, limit.waves_per_simd), (Resource::Lds, found.occupancy.unwrap().peak_waves_per_simd));
+    assert_eq!(
+        (limit.resource, limit.waves_per_simd),
+        (Resource::Lds, found.occupancy.unwrap().peak_waves_per_simd)
+    );
 }
 
 #[test]
 fn the_triton_pairs_pair_their_loops_and_got_faster() {
     for names in [["bn128-orig", "bn128-vmcnt-swizzle"], ["skinny-hack0", "skinny-hack5"]] {
-        let [Some(before), Some(after)] = names.map(|name| case(&format!("gfx950/aiter-triton-fp4gemm-{name}"))) else { return };
+        let [Some(before), Some(after)] =
+            names.map(|name| case(&format!("gfx950/aiter-triton-fp4gemm-{name}")))
+        else {
+            return;
+        };
         let (before, after) = ([explain_case(&before)], [explain_case(&after)]);
         let pair = &diff(&before, &after).dispatches[0];
         assert!(pair.loops.iter().any(|found| found.before.is_some() && found.after.is_some()), "{names:?}");
         assert!(!pair.lines.is_empty() && pair.paired_instructions > pair.removed_instructions, "{names:?}");
-        assert!(diff(&after, &before).is_slower_by_more_than(0.01) && !pair.is_slower_by_more_than(0.0), "{names:?}");
+        assert!(
+            diff(&after, &before).is_slower_by_more_than(0.01) && !pair.is_slower_by_more_than(0.0),
+            "{names:?}"
+        );
     }
 }

@@ -8,15 +8,34 @@ use crate::planted::{Planted, pc};
 
 #[test]
 fn findings_are_ranked_by_what_they_could_save() {
-    let code = ["global_load_dword v0, v9, off", "s_waitcnt vmcnt(0)", "ds_write_b32 v9, v0", "s_nop 7", "s_cbranch_scc1 @0", "s_endpgm"];
+    let code = [
+        "global_load_dword v0, v9, off",
+        "s_waitcnt vmcnt(0)",
+        "ds_write_b32 v9, v0",
+        "s_nop 7",
+        "s_cbranch_scc1 @0",
+        "s_endpgm",
+    ];
     let mut planted = Planted::new("gfx942", &code);
     planted.wave(0, 0, 0).repeat(100, |wave, _| _ = wave.run(1).wait(700).stall(200).wait(88)).end();
     let findings = planted.explain().findings;
 
-    let found: Vec<_> = findings.iter().map(|finding| (finding.kind, (100.0 * finding.max_saving).round())).collect();
-    assert_eq!(found, [(FindingKind::Wait, 70.0), (FindingKind::Occupancy, 50.0), (FindingKind::Stall, 20.0), (FindingKind::Nop, 9.0)]);
+    let found: Vec<_> =
+        findings.iter().map(|finding| (finding.kind, (100.0 * finding.max_saving).round())).collect();
+    assert_eq!(
+        found,
+        [
+            (FindingKind::Wait, 70.0),
+            (FindingKind::Occupancy, 50.0),
+            (FindingKind::Stall, 20.0),
+            (FindingKind::Nop, 9.0)
+        ]
+    );
     let first = &findings[0];
-    assert_eq!((first.cause, first.in_loop, first.max_saving_cycles), (Some(Cause::WaitLoad), Some(0), 70_000));
+    assert_eq!(
+        (first.cause, first.in_loop, first.max_saving_cycles),
+        (Some(Cause::WaitLoad), Some(0), 70_000)
+    );
     assert_eq!(first.sites.iter().map(|site| site.pc).collect::<Vec<_>>(), [pc(1), pc(0)]);
     assert!(first.evidence.contains("700 cycles per hit"), "{}", first.evidence);
 }
@@ -28,16 +47,23 @@ fn a_wait_that_other_waves_hide_is_no_finding() {
     code.extend(["s_cbranch_scc1 @0", "s_endpgm"]);
     let mut planted = Planted::new("gfx942", &code);
     for slot in 0..2 {
-        planted.wave(0, slot, 200 * u64::from(slot)).repeat(100, |wave, _| _ = wave.run(1).wait(200).run(48)).end();
+        planted
+            .wave(0, slot, 200 * u64::from(slot))
+            .repeat(100, |wave, _| _ = wave.run(1).wait(200).run(48))
+            .end();
     }
     let explanation = planted.explain();
     assert!(explanation.share(explanation.causes[Cause::WaitLoad].total) > 0.49);
-    assert_eq!(explanation.findings.iter().map(|finding| finding.kind).collect::<Vec<_>>(), [FindingKind::Issue]);
+    assert_eq!(
+        explanation.findings.iter().map(|finding| finding.kind).collect::<Vec<_>>(),
+        [FindingKind::Issue]
+    );
 }
 
 #[test]
 fn a_wait_for_a_spill_is_called_scratch() {
-    let mut planted = Planted::new("gfx942", &["scratch_load_dword v0, off, s0", "s_waitcnt vmcnt(0)", "s_endpgm"]);
+    let mut planted =
+        Planted::new("gfx942", &["scratch_load_dword v0, off, s0", "s_waitcnt vmcnt(0)", "s_endpgm"]);
     planted.wave(0, 0, 0).run(1).wait(500).end();
     assert_eq!(planted.explain().findings[0].kind, FindingKind::Scratch);
 }

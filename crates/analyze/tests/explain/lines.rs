@@ -39,8 +39,13 @@ fn a_caller_includes_what_was_inlined_at_it() {
         ("v_mov_b32 v0, 0", "lib.h:3 -> main.hip:10", 40),
         ("v_mov_b32 v0, 0", "lib.h:3 -> lib.h:3 -> lib.h:7 -> main.hip:12", 400),
     ]);
-    let lines: Vec<_> = explanation.lines.iter().map(|line| (line.source.to_string(), line.self_cycles, line.inclusive_cycles)).collect();
-    let expected = [("lib.h:3", 440, 440), ("main.hip:10", 4, 44), ("lib.h:7", 0, 400), ("main.hip:12", 0, 400)];
+    let lines: Vec<_> = explanation
+        .lines
+        .iter()
+        .map(|line| (line.source.to_string(), line.self_cycles, line.inclusive_cycles))
+        .collect();
+    let expected =
+        [("lib.h:3", 440, 440), ("main.hip:10", 4, 44), ("lib.h:7", 0, 400), ("main.hip:12", 0, 400)];
     assert_eq!(lines, expected.map(|(line, own, inclusive)| (line.to_owned(), own, inclusive)));
     assert_eq!(explanation.line_info, LineInfo::Usable);
 }

@@ -12,20 +12,31 @@ fn nested_loops_have_their_iterations_and_phases() {
         let issue = planted.quantum();
         let mut wave = planted.wave(0, 0, 0);
         wave.idle(200).run(1).repeat(3, |wave, _| {
-            wave.run(1).repeat(10, |wave, iteration| _ = wave.wait(if iteration == 9 { 400 } else { 40 })).run(1);
+            wave.run(1)
+                .repeat(10, |wave, iteration| _ = wave.wait(if iteration == 9 { 400 } else { 40 }))
+                .run(1);
         });
         wave.idle(100).run(1).end();
         let explanation = planted.explain();
         let [outer, inner] = &explanation.loops[..] else { panic!("{target}: {:?}", explanation.loops) };
 
-        assert_eq!((outer.header.pc, outer.last, outer.parent, outer.entries, outer.iterations), (pc(1), pc(5), None, 1, 3));
-        assert_eq!((inner.header.pc, inner.last, inner.parent, inner.entries, inner.iterations), (pc(2), pc(3), Some(0), 3, 30));
+        assert_eq!(
+            (outer.header.pc, outer.last, outer.parent, outer.entries, outer.iterations),
+            (pc(1), pc(5), None, 1, 3)
+        );
+        assert_eq!(
+            (inner.header.pc, inner.last, inner.parent, inner.entries, inner.iterations),
+            (pc(2), pc(3), Some(0), 3, 30)
+        );
         let cycles = &inner.cycles_per_iteration;
         assert_eq!((cycles.count, cycles.median, cycles.max), (30, 40 + issue, 400 + issue), "{target}");
         let inside = 3 * (760 + 10 * issue);
         assert_eq!((inner.phases.inside, inner.phases.between), (inside, 2 * 3 * issue), "{target}");
         let phases = outer.phases;
-        assert_eq!([phases.prologue, phases.inside, phases.epilogue], [200 + issue, inside + 9 * issue, 100 + 2 * issue]);
+        assert_eq!(
+            [phases.prologue, phases.inside, phases.epilogue],
+            [200 + issue, inside + 9 * issue, 100 + 2 * issue]
+        );
         assert_eq!([outer.phases.total(), inner.phases.total()], [explanation.wave_cycles; 2]);
         assert_eq!(outer.causes.sum().total, outer.phases.inside);
     }
@@ -43,14 +54,22 @@ fn a_backward_branch_is_not_always_a_loop() {
 #[test]
 fn a_loop_entered_in_its_middle_starts_there() {
     let mut planted = Planted::new("gfx942", &["s_branch @2", VALU, VALU, "s_cbranch_scc1 @1", "s_endpgm"]);
-    planted.wave(0, 0, 0).branch().repeat(5, |wave, iteration| _ = wave.run(if iteration == 0 { 1 } else { 2 })).end();
+    planted
+        .wave(0, 0, 0)
+        .branch()
+        .repeat(5, |wave, iteration| _ = wave.run(if iteration == 0 { 1 } else { 2 }))
+        .end();
     let found = &planted.explain().loops[0];
-    assert_eq!((found.header.pc, found.first, found.iterations, found.cycles_per_iteration.median), (pc(2), pc(1), 5, 12));
+    assert_eq!(
+        (found.header.pc, found.first, found.iterations, found.cycles_per_iteration.median),
+        (pc(2), pc(1), 5, 12)
+    );
 }
 
 #[test]
 fn a_call_stays_within_its_loop() {
-    let code = ["s_swappc_b64 s[30:31], s[4:5]", "s_cbranch_scc1 @0", "s_endpgm", VALU, "s_setpc_b64 s[30:31]"];
+    let code =
+        ["s_swappc_b64 s[30:31], s[4:5]", "s_cbranch_scc1 @0", "s_endpgm", VALU, "s_setpc_b64 s[30:31]"];
     let mut planted = Planted::new("gfx942", &code);
     planted.wave(0, 0, 0).repeat(4, |wave, _| _ = wave.jump_to(3).idle(100).run(1).jump_to(1)).end();
     let found = &planted.explain().loops[0];
@@ -59,7 +78,12 @@ fn a_call_stays_within_its_loop() {
 
 #[test]
 fn matrix_efficiency_uses_the_table_and_adds_up_over_a_simd() {
-    let code = ["v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[0:15]", "s_nop 0", "s_cbranch_scc1 @0", "s_endpgm"];
+    let code = [
+        "v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[0:15]",
+        "s_nop 0",
+        "s_cbranch_scc1 @0",
+        "s_endpgm",
+    ];
     let mut planted = Planted::new("gfx942", &code);
     // An iteration takes 128 cycles, of which the unit is busy for 32. SIMD 0 has two waves.
     for (simd, slot, begin) in [(0, 0, 0), (0, 1, 64), (1, 0, 0)] {
@@ -72,7 +96,10 @@ fn matrix_efficiency_uses_the_table_and_adds_up_over_a_simd() {
     assert_eq!(explanation.simds.iter().map(|simd| simd.matrix_cycles).collect::<Vec<_>>(), [64_000, 32_000]);
 
     let opcode = &explanation.matrix.unwrap().opcodes[0];
-    assert_eq!((opcode.hits, opcode.cycles, opcode.checked, opcode.least_spacing), (3000, 32, false, Some(128)));
+    assert_eq!(
+        (opcode.hits, opcode.cycles, opcode.checked, opcode.least_spacing),
+        (3000, 32, false, Some(128))
+    );
     // The busy unit hides the first 28 cycles of each s_nop.
     assert_eq!(explanation.simds[1].busy_cycles, 1000 * 36 + 4);
 }

@@ -47,7 +47,10 @@ impl Planted {
     pub fn launched(target: &str, code: &[&str], launch: &decode::Dispatch) -> Self {
         let target: Target = target.parse().unwrap();
         let mut writer = TraceWriter::new(Header::new(target.generation(), 0, 0));
-        writer.load_code(Cycle(100), LoadedCode { id: CODE_OBJECT, address: GpuAddress(LOAD_ADDRESS), size: 1 << 20 });
+        writer.load_code(
+            Cycle(100),
+            LoadedCode { id: CODE_OBJECT, address: GpuAddress(LOAD_ADDRESS), size: 1 << 20 },
+        );
         writer.dispatch(Cycle(500), GpuAddress(LOAD_ADDRESS + ENTRY), launch);
         Self { target, code: code.iter().map(|&text| text.to_owned()).collect(), writer }
     }
@@ -76,7 +79,9 @@ impl Planted {
 
     pub fn explain(self) -> Explanation {
         let text = |(index, text): (usize, &String)| match text.split_once('@') {
-            Some((branch, target)) => format!("{branch}{}", (target.parse::<isize>().unwrap() - index as isize - 1) as u16),
+            Some((branch, target)) => {
+                format!("{branch}{}", (target.parse::<isize>().unwrap() - index as isize - 1) as u16)
+            }
             None => text.clone(),
         };
         let rows = (0..).map(pc).zip(self.code.iter().enumerate().map(text));
@@ -157,7 +162,11 @@ impl Runner<'_> {
 
     /// Takes the next instruction, a call or a return, to this index.
     pub fn jump_to(&mut self, index: usize) -> &mut Self {
-        self.planted.writer.jump_to(Planted::time(self.now), self.place, GpuAddress(LOAD_ADDRESS + pc(index).address));
+        self.planted.writer.jump_to(
+            Planted::time(self.now),
+            self.place,
+            GpuAddress(LOAD_ADDRESS + pc(index).address),
+        );
         self.now += self.planted.quantum();
         self.next = index;
         self
@@ -167,7 +176,11 @@ impl Runner<'_> {
     pub fn repeat(&mut self, iterations: u64, mut body: impl FnMut(&mut Self, u64)) -> &mut Self {
         for iteration in 0..iterations {
             body(self, iteration);
-            if iteration + 1 < iterations { self.branch() } else { self.run(1) };
+            if iteration + 1 < iterations {
+                self.branch()
+            } else {
+                self.run(1)
+            };
         }
         self
     }

@@ -10,7 +10,11 @@ fn replay(target: &str, code: &[&str]) -> Explanation {
     let mut planted = Planted::new(target, &[code, &["s_endpgm"]].concat());
     let mut wave = planted.wave(0, 0, 0);
     for text in code {
-        if text.starts_with("s_wait") { wave.wait(400) } else { wave.run(1).idle(16) };
+        if text.starts_with("s_wait") {
+            wave.wait(400)
+        } else {
+            wave.run(1).idle(16)
+        };
     }
     wave.end();
     planted.explain()
@@ -31,15 +35,18 @@ fn blame(explanation: &Explanation, wait: usize) -> (Cause, usize, Vec<usize>, b
 
 #[test]
 fn gfx9_counts_loads_and_stores_together() {
-    let found = replay("gfx942", &[
-        "global_load_dword v0, v9, off",
-        "buffer_load_dword v1, v9, s[0:3], 0 offen",
-        "global_store_dword v9, v8, off",
-        "ds_read_b32 v2, v9",
-        "s_waitcnt vmcnt(1)",
-        "s_waitcnt vmcnt(0)",
-        "s_waitcnt lgkmcnt(0)",
-    ]);
+    let found = replay(
+        "gfx942",
+        &[
+            "global_load_dword v0, v9, off",
+            "buffer_load_dword v1, v9, s[0:3], 0 offen",
+            "global_store_dword v9, v8, off",
+            "ds_read_b32 v2, v9",
+            "s_waitcnt vmcnt(1)",
+            "s_waitcnt vmcnt(0)",
+            "s_waitcnt lgkmcnt(0)",
+        ],
+    );
     assert_eq!(blame(&found, 4), (WaitLoad, 1, vec![0, 1], false));
     assert_eq!(blame(&found, 5), (WaitStore, 2, vec![2], false));
     assert_eq!(blame(&found, 6), (WaitLds, 3, vec![3], false));
@@ -51,15 +58,18 @@ fn gfx9_counts_loads_and_stores_together() {
 #[test]
 fn gfx10_and_gfx11_count_stores_apart() {
     for target in ["gfx1030", "gfx1100"] {
-        let found = replay(target, &[
-            "global_load_dword v0, v9, off",
-            "global_atomic_add v1, v9, v8, off glc",
-            "global_store_dword v9, v8, off",
-            "global_atomic_add v9, v8, off",
-            "buffer_gl0_inv",
-            "s_waitcnt vmcnt(0)",
-            "s_waitcnt_vscnt null, 0x0",
-        ]);
+        let found = replay(
+            target,
+            &[
+                "global_load_dword v0, v9, off",
+                "global_atomic_add v1, v9, v8, off glc",
+                "global_store_dword v9, v8, off",
+                "global_atomic_add v9, v8, off",
+                "buffer_gl0_inv",
+                "s_waitcnt vmcnt(0)",
+                "s_waitcnt_vscnt null, 0x0",
+            ],
+        );
         assert_eq!(blame(&found, 5), (WaitLoad, 1, vec![0, 1], false), "{target}");
         assert_eq!(blame(&found, 6), (WaitStore, 3, vec![2, 3], false), "{target}");
     }
@@ -67,33 +77,39 @@ fn gfx10_and_gfx11_count_stores_apart() {
 
 #[test]
 fn a_returning_message_counts_twice_on_gfx11() {
-    let found = replay("gfx1100", &[
-        "ds_load_b32 v0, v9",
-        "s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_REALTIME)",
-        "s_waitcnt lgkmcnt(2)",
-        "s_waitcnt lgkmcnt(0)",
-    ]);
+    let found = replay(
+        "gfx1100",
+        &[
+            "ds_load_b32 v0, v9",
+            "s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_REALTIME)",
+            "s_waitcnt lgkmcnt(2)",
+            "s_waitcnt lgkmcnt(0)",
+        ],
+    );
     assert_eq!(blame(&found, 2), (WaitLds, 0, vec![0], false));
     assert_eq!(blame(&found, 3), (WaitOther, 1, vec![1], false));
 }
 
 #[test]
 fn gfx12_has_a_counter_for_each_kind() {
-    let found = replay("gfx1201", &[
-        "global_load_b32 v0, v9, off",
-        "image_sample v1, v9, s[0:7], s[8:11]",
-        "image_load v2, v9, s[0:7]",
-        "image_bvh_intersect_ray v[4:7], v9, s[0:3]",
-        "global_store_b32 v9, v8, off",
-        "ds_load_b32 v3, v9",
-        "s_buffer_load_b32 s0, s[4:7], 0x0",
-        "s_wait_samplecnt 0x0",
-        "s_wait_bvhcnt 0x0",
-        "s_wait_loadcnt 0x0",
-        "s_wait_storecnt 0x0",
-        "s_wait_dscnt 0x0",
-        "s_wait_kmcnt 0x0",
-    ]);
+    let found = replay(
+        "gfx1201",
+        &[
+            "global_load_b32 v0, v9, off",
+            "image_sample v1, v9, s[0:7], s[8:11]",
+            "image_load v2, v9, s[0:7]",
+            "image_bvh_intersect_ray v[4:7], v9, s[0:3]",
+            "global_store_b32 v9, v8, off",
+            "ds_load_b32 v3, v9",
+            "s_buffer_load_b32 s0, s[4:7], 0x0",
+            "s_wait_samplecnt 0x0",
+            "s_wait_bvhcnt 0x0",
+            "s_wait_loadcnt 0x0",
+            "s_wait_storecnt 0x0",
+            "s_wait_dscnt 0x0",
+            "s_wait_kmcnt 0x0",
+        ],
+    );
     let expected = [
         (WaitLoad, 1, vec![1], false),
         (WaitLoad, 3, vec![3], false),
@@ -107,15 +123,18 @@ fn gfx12_has_a_counter_for_each_kind() {
 
 #[test]
 fn gfx1250_counts_copies_apart_and_idle_drains_all() {
-    let found = replay("gfx1250", &[
-        "global_load_async_to_lds_b128 v0, v[2:3], off",
-        "tensor_load_to_lds s[0:3], s[4:11]",
-        "ds_load_b32 v3, v9",
-        "global_load_b32 v0, v9, off",
-        "s_wait_tensorcnt 0x0",
-        "s_wait_asynccnt 0x0",
-        "s_wait_idle",
-    ]);
+    let found = replay(
+        "gfx1250",
+        &[
+            "global_load_async_to_lds_b128 v0, v[2:3], off",
+            "tensor_load_to_lds s[0:3], s[4:11]",
+            "ds_load_b32 v3, v9",
+            "global_load_b32 v0, v9, off",
+            "s_wait_tensorcnt 0x0",
+            "s_wait_asynccnt 0x0",
+            "s_wait_idle",
+        ],
+    );
     assert_eq!(blame(&found, 4), (WaitLoad, 1, vec![1], false));
     assert_eq!(blame(&found, 5), (WaitLoad, 0, vec![0], false));
     assert_eq!(blame(&found, 6), (WaitLoad, 3, vec![2, 3], true));
@@ -123,19 +142,27 @@ fn gfx1250_counts_copies_apart_and_idle_drains_all() {
 
 #[test]
 fn scalar_buffer_loads_and_images_are_blamed_on_gfx9() {
-    let found = replay("gfx942", &[
-        "s_buffer_load_dword s0, s[4:7], 0x0",
-        "image_sample v1, v9, s[0:7], s[8:11]",
-        "s_waitcnt lgkmcnt(0)",
-        "s_waitcnt vmcnt(0)",
-    ]);
+    let found = replay(
+        "gfx942",
+        &[
+            "s_buffer_load_dword s0, s[4:7], 0x0",
+            "image_sample v1, v9, s[0:7], s[8:11]",
+            "s_waitcnt lgkmcnt(0)",
+            "s_waitcnt vmcnt(0)",
+        ],
+    );
     assert_eq!(blame(&found, 2), (WaitScalar, 0, vec![0], false));
     assert_eq!(blame(&found, 3), (WaitLoad, 1, vec![1], false));
 }
 
 #[test]
 fn after_a_scalar_load_only_a_wait_for_zero_retires() {
-    let code = ["ds_read_b32 v0, v9", "s_load_dword s0, s[4:5], 0x0", "s_waitcnt lgkmcnt(1)", "s_waitcnt lgkmcnt(0)"];
+    let code = [
+        "ds_read_b32 v0, v9",
+        "s_load_dword s0, s[4:5], 0x0",
+        "s_waitcnt lgkmcnt(1)",
+        "s_waitcnt lgkmcnt(0)",
+    ];
     let found = replay("gfx942", &code);
     assert_eq!(blame(&found, 2), (WaitLds, 0, vec![], true));
     assert_eq!(blame(&found, 3), (WaitScalar, 1, vec![0, 1], true));
@@ -150,7 +177,8 @@ fn a_flat_load_is_on_two_counters_but_retired_once() {
 
 #[test]
 fn a_wait_on_two_counters_goes_to_the_operation_that_is_least_overdue() {
-    let code = ["global_load_dword v0, v9, off", "ds_write_b32 v9, v8", "s_waitcnt vmcnt(0) lgkmcnt(0)", "s_endpgm"];
+    let code =
+        ["global_load_dword v0, v9, off", "ds_write_b32 v9, v8", "s_waitcnt vmcnt(0) lgkmcnt(0)", "s_endpgm"];
     for (gap, wait, expected) in [(0, 800, (WaitLoad, 0)), (5000, 80, (WaitLds, 1))] {
         let mut planted = Planted::new("gfx942", &code);
         planted.wave(0, 0, 0).run(1).idle(gap).run(1).wait(wait).end();

@@ -79,8 +79,12 @@ impl ExplainArguments {
         let explanations = input.map(explain);
         match self.output.format {
             Format::Json => output::print_json(&report::explain::Document::new(&explanations))?,
-            Format::Table if explanations.is_empty() => output::print(|out, _| writeln!(out, "The capture has no traces."))?,
-            Format::Table => output::print(|out, style| report::explain::write(out, &explanations, self.output.rows(), style))?,
+            Format::Table if explanations.is_empty() => {
+                output::print(|out, _| writeln!(out, "The capture has no traces."))?
+            }
+            Format::Table => output::print(|out, style| {
+                report::explain::write(out, &explanations, self.output.rows(), style)
+            })?,
         }
         Ok(input.status(explanations.iter().map(|explanation| &explanation.verdict)))
     }
@@ -88,14 +92,18 @@ impl ExplainArguments {
 
 impl DiffArguments {
     fn run(&self) -> anyhow::Result<ExitCode> {
-        let inputs = [self.input.open(slice::from_ref(&self.before))?, self.input.open(slice::from_ref(&self.after))?];
+        let inputs =
+            [self.input.open(slice::from_ref(&self.before))?, self.input.open(slice::from_ref(&self.after))?];
         let [before, after] = inputs.each_ref().map(|input| input.map(explain));
         let diff = diff(&before, &after);
         match self.output.format {
             Format::Json => output::print_json(&diff)?,
-            Format::Table => output::print(|out, style| report::diff::write(out, &diff, self.output.rows(), style))?,
+            Format::Table => {
+                output::print(|out, style| report::diff::write(out, &diff, self.output.rows(), style))?
+            }
         }
-        let status = |input: &input::Input, side: &[Explanation]| input.status(side.iter().map(|one| &one.verdict));
+        let status =
+            |input: &input::Input, side: &[Explanation]| input.status(side.iter().map(|one| &one.verdict));
         let are_trusted = [status(&inputs[0], &before), status(&inputs[1], &after)] == [ExitCode::SUCCESS; 2];
         Ok(status::checked(self.check(&diff)? && are_trusted))
     }
@@ -108,10 +116,14 @@ impl DiffArguments {
                 .advise("to compare two different kernels, name one dispatch on each side");
         }
         let Some(percent) = self.fail_above else { return Ok(true) };
-        let slower = diff.dispatches.iter().filter(|dispatch| dispatch.is_slower_by_more_than(percent / 100.0));
+        let slower =
+            diff.dispatches.iter().filter(|dispatch| dispatch.is_slower_by_more_than(percent / 100.0));
         for (after, time) in slower.filter_map(|dispatch| Some((&dispatch.after, dispatch.time()?))) {
             let increase = 100.0 * time.relative();
-            output::error(format_args!("{} takes {increase:.1}% longer, which is above {percent}%", after.origin));
+            output::error(format_args!(
+                "{} takes {increase:.1}% longer, which is above {percent}%",
+                after.origin
+            ));
         }
         Ok(!diff.is_slower_by_more_than(percent / 100.0))
     }
@@ -119,5 +131,7 @@ impl DiffArguments {
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
     let percent = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    percent.filter(|percent: &f64| percent.is_finite() && *percent >= 0.0).ok_or("expected a percentage from 0, such as 5 or 2.5")
+    percent
+        .filter(|percent: &f64| percent.is_finite() && *percent >= 0.0)
+        .ok_or("expected a percentage from 0, such as 5 or 2.5")
 }

@@ -21,7 +21,9 @@ pub fn write(out: &mut (impl Write + ?Sized), diff: &Diff, top: usize, style: St
     let mut pairs: Vec<&DispatchDiff> = diff.dispatches.iter().collect();
     let listed = top.max(FEWEST_LISTED_DISPATCHES);
     if pairs.len() > MOST_DISPATCHES_IN_FULL && top != usize::MAX {
-        let size = |pair: &DispatchDiff| pair.time().filter(|time| time.significant).map_or(0.0, |time| time.change.abs());
+        let size = |pair: &DispatchDiff| {
+            pair.time().filter(|time| time.significant).map_or(0.0, |time| time.change.abs())
+        };
         pairs.sort_by(|one, other| size(other).total_cmp(&size(one)));
         tables::overview(out, &pairs, listed, style)?;
         pairs.retain(|pair| !is_unchanged(pair));
@@ -35,7 +37,11 @@ pub fn write(out: &mut (impl Write + ?Sized), diff: &Diff, top: usize, style: St
     }
     for (label, sides) in [("Only before: ", &diff.only_before), ("Only after: ", &diff.only_after)] {
         for side in sides.iter().take(listed) {
-            style.paragraph(out, label, &format!("{}, {}", kernel_name(side.kernel.as_deref()), side.origin))?;
+            style.paragraph(
+                out,
+                label,
+                &format!("{}, {}", kernel_name(side.kernel.as_deref()), side.origin),
+            )?;
         }
         if sides.len() > listed {
             writeln!(out, "{label}{} more", grouped(sides.len() - listed))?;
@@ -45,10 +51,17 @@ pub fn write(out: &mut (impl Write + ?Sized), diff: &Diff, top: usize, style: St
 }
 
 fn is_unchanged(pair: &DispatchDiff) -> bool {
-    pair.time().is_some_and(|time| time.change == 0.0) && pair.causes.is_empty() && pair.instructions.is_empty()
+    pair.time().is_some_and(|time| time.change == 0.0)
+        && pair.causes.is_empty()
+        && pair.instructions.is_empty()
 }
 
-fn write_pair(out: &mut (impl Write + ?Sized), pair: &DispatchDiff, top: usize, style: Style) -> io::Result<()> {
+fn write_pair(
+    out: &mut (impl Write + ?Sized),
+    pair: &DispatchDiff,
+    top: usize,
+    style: Style,
+) -> io::Result<()> {
     let (tone, outcome) = outcome(pair);
     writeln!(out, "{}: {}", style.paint(Tone::Heading, &title(pair)), style.paint(tone, &outcome))?;
     write_side(out, "Before", &pair.before, style)?;
@@ -108,13 +121,21 @@ fn account(change: Change) -> String {
 fn grid(pair: &DispatchDiff) -> Option<String> {
     let [before, after] = [&pair.before, &pair.after].map(|side| side.verdict.waves_seen);
     (before != after).then(|| {
-        format!("{} → {} on the traced engines, so a wave may not do the same work", grouped(before), counted(after, "wave"))
+        format!(
+            "{} → {} on the traced engines, so a wave may not do the same work",
+            grouped(before),
+            counted(after, "wave")
+        )
     })
 }
 
 fn resources(pair: &DispatchDiff) -> Option<String> {
     let [before, after] = [&pair.before, &pair.after].map(|side| {
-        let room = side.resources.limits.first().map(|limit| format!("room for {} per SIMD", counted(limit.waves_per_simd, "wave")));
+        let room = side
+            .resources
+            .limits
+            .first()
+            .map(|limit| format!("room for {} per SIMD", counted(limit.waves_per_simd, "wave")));
         let target = side.target.map(|target| target.to_string());
         Vec::from_iter(target.into_iter().chain(needs(&side.resources)).chain(room))
     });
@@ -127,5 +148,7 @@ fn resources(pair: &DispatchDiff) -> Option<String> {
 
 fn code(pair: &DispatchDiff) -> Option<String> {
     let (gone, new) = (grouped(pair.removed_instructions), grouped(pair.added_instructions));
-    (pair.paired_instructions > 0).then(|| format!("{} paired, {gone} gone, {new} new", counted(pair.paired_instructions, "instruction")))
+    (pair.paired_instructions > 0).then(|| {
+        format!("{} paired, {gone} gone, {new} new", counted(pair.paired_instructions, "instruction"))
+    })
 }

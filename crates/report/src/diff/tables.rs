@@ -13,7 +13,12 @@ use crate::{Column, Style, Table, Tone};
 /// A change below this share of a wave's cycles is left to `--top 0` and the JSON.
 const SMALLEST_SHOWN: f64 = 0.002;
 
-pub fn overview(out: &mut (impl Write + ?Sized), pairs: &[&DispatchDiff], top: usize, style: Style) -> io::Result<()> {
+pub fn overview(
+    out: &mut (impl Write + ?Sized),
+    pairs: &[&DispatchDiff],
+    top: usize,
+    style: Style,
+) -> io::Result<()> {
     let mut table = Table::new([
         Column::right("dispatch"),
         Column::right("cycles before"),
@@ -22,30 +27,49 @@ pub fn overview(out: &mut (impl Write + ?Sized), pairs: &[&DispatchDiff], top: u
         Column::left("kernel").shrinking(),
     ]);
     for pair in pairs.iter().take(top) {
-        let numbers = [&pair.before, &pair.after].map(|side| side.origin.dispatch.map(|number| number.to_string()));
+        let numbers =
+            [&pair.before, &pair.after].map(|side| side.origin.dispatch.map(|number| number.to_string()));
         let [first, second] = numbers.map(Option::unwrap_or_default);
         let [before, after] = pair.time().map(|time| [time.before, time.after].map(mean)).unwrap_or_default();
         table.row([arrow(first, second), before, after, outcome(pair).1, title(pair)]);
     }
     table.write(out, style)?;
-    let remark = format!("{} pairs in all. Choose with --dispatch or --kernel; --top 0 shows all.", grouped(pairs.len()));
+    let remark = format!(
+        "{} pairs in all. Choose with --dispatch or --kernel; --top 0 shows all.",
+        grouped(pairs.len())
+    );
     writeln!(out, "{}", style.paint(Tone::Dim, &remark))
 }
 
-pub fn write(out: &mut (impl Write + ?Sized), pair: &DispatchDiff, top: usize, style: Style) -> io::Result<()> {
-    let smallest = if top == usize::MAX { 0.0 } else { pair.wave.map_or(0.0, |wave| SMALLEST_SHOWN * wave.before) };
+pub fn write(
+    out: &mut (impl Write + ?Sized),
+    pair: &DispatchDiff,
+    top: usize,
+    style: Style,
+) -> io::Result<()> {
+    let smallest =
+        if top == usize::MAX { 0.0 } else { pair.wave.map_or(0.0, |wave| SMALLEST_SHOWN * wave.before) };
     let mut tables = Tables { out, top, smallest, style };
     let causes = pair.causes.iter().map(|found| (found.cycles, [found.cause.to_string()]));
     tables.write("By cause", [Column::left("cause")], causes)?;
 
-    let columns = ["loop", "iterations/wave", "cycles/iteration", "instr./iteration", "matrix/SIMD"].map(Column::left);
+    let columns =
+        ["loop", "iterations/wave", "cycles/iteration", "instr./iteration", "matrix/SIMD"].map(Column::left);
     tables.write("By loop", columns, pair.loops.iter().map(|found| (found.cycles, loop_cells(found))))?;
 
     let lines = pair.lines.iter().map(|found| (found.cycles, [found.source.to_string()]));
     tables.write("By source line", [Column::left("line").shrinking_from_start()], lines)?;
 
-    let columns = [Column::left("address"), Column::left("instruction").shrinking(), Column::left("source").shrinking_from_start()];
-    tables.write("By instruction", columns, pair.instructions.iter().map(|found| (found.cycles, instruction_cells(found))))
+    let columns = [
+        Column::left("address"),
+        Column::left("instruction").shrinking(),
+        Column::left("source").shrinking_from_start(),
+    ];
+    tables.write(
+        "By instruction",
+        columns,
+        pair.instructions.iter().map(|found| (found.cycles, instruction_cells(found))),
+    )
 }
 
 struct Tables<'a, W: ?Sized> {
@@ -67,13 +91,27 @@ impl<W: Write + ?Sized> Tables<'_, W> {
         let mut table = Table::new(figures.into_iter().chain(columns)).indented(2);
         let mut rows: Vec<_> = rows.filter(|(cycles, _)| cycles.change.abs() >= self.smallest).collect();
         rows.sort_by(|(one, _), (other, _)| other.change.abs().total_cmp(&one.change.abs()));
-        let limit = if rows.len() > self.top { format!("{} of {}; ", self.top, grouped(rows.len())) } else { String::new() };
+        let limit = if rows.len() > self.top {
+            format!("{} of {}; ", self.top, grouped(rows.len()))
+        } else {
+            String::new()
+        };
         rows.truncate(self.top);
         rows.sort_by_key(|(cycles, _)| !cycles.significant);
-        let legend = if rows.iter().all(|(cycles, _)| cycles.significant) { "" } else { "; ~ is within noise" };
+        let legend =
+            if rows.iter().all(|(cycles, _)| cycles.significant) { "" } else { "; ~ is within noise" };
         for (cycles, cells) in rows {
-            let change = format!("{}{}{}", if cycles.significant { "" } else { "~ " }, if cycles.change > 0.0 { "+" } else { "" }, mean(cycles.change));
-            table.row([change, format!("±{}", mean(cycles.noise)), mean(cycles.before), mean(cycles.after)].into_iter().chain(cells));
+            let change = format!(
+                "{}{}{}",
+                if cycles.significant { "" } else { "~ " },
+                if cycles.change > 0.0 { "+" } else { "" },
+                mean(cycles.change)
+            );
+            table.row(
+                [change, format!("±{}", mean(cycles.noise)), mean(cycles.before), mean(cycles.after)]
+                    .into_iter()
+                    .chain(cells),
+            );
         }
         if table.is_empty() {
             return Ok(());
@@ -105,7 +143,9 @@ fn loop_cells(found: &LoopChange) -> [String; 5] {
 }
 
 fn instruction_cells(found: &InstructionChange) -> [String; 3] {
-    let address = |site: &Option<Site>, absent: &str| site.as_ref().map_or(absent.to_owned(), |site| format!("{:#x}", site.pc.address));
+    let address = |site: &Option<Site>, absent: &str| {
+        site.as_ref().map_or(absent.to_owned(), |site| format!("{:#x}", site.pc.address))
+    };
     let sites = || found.after.iter().chain(&found.before);
     let text = match (&found.before, &found.after) {
         // A wait's operands are what changed, where other instructions only have new registers.

@@ -31,13 +31,23 @@ impl Page<'_> {
         shown.truncate(self.top);
         shown.sort_unstable();
         shown.into_iter().for_each(|index| table.row(self.loop_row(index, &loops[index])));
-        self.section("Loops", "iterations per entry; cycles as median, 10th-90th percentile", table, loops.len())
+        self.section(
+            "Loops",
+            "iterations per entry; cycles as median, 10th-90th percentile",
+            table,
+            loops.len(),
+        )
     }
 
     fn loop_row(&self, index: usize, found: &Loop) -> [String; 9] {
         let cycles = &found.cycles_per_iteration;
-        let spread = if cycles.p10 == cycles.p90 { String::new() } else { format!(" ({}-{})", grouped(cycles.p10), grouped(cycles.p90)) };
-        let efficiencies = found.matrix.map(|matrix| [matrix.efficiency_per_wave, matrix.efficiency_per_simd].map(percent));
+        let spread = if cycles.p10 == cycles.p90 {
+            String::new()
+        } else {
+            format!(" ({}-{})", grouped(cycles.p10), grouped(cycles.p90))
+        };
+        let efficiencies =
+            found.matrix.map(|matrix| [matrix.efficiency_per_wave, matrix.efficiency_per_simd].map(percent));
         let [per_wave, per_simd] = efficiencies.unwrap_or_default();
         [
             format!("{}{}", "  ".repeat(found.depth), index + 1),
@@ -78,7 +88,11 @@ impl Page<'_> {
             table.row([
                 self.share(line.self_cycles),
                 self.share(line.inclusive_cycles),
-                if 2 * line.self_cycles < line.inclusive_cycles { "inlined calls".to_owned() } else { main_cause(&line.causes) },
+                if 2 * line.self_cycles < line.inclusive_cycles {
+                    "inlined calls".to_owned()
+                } else {
+                    main_cause(&line.causes)
+                },
                 line.source.to_string(),
                 line.function.as_deref().map(|name| short_name(name).to_string()).unwrap_or_default(),
             ]);
@@ -131,7 +145,12 @@ impl Page<'_> {
             let figures = [self.share(cycles.total), self.share(cycles.exposed), per_hit, grouped(*hits)];
             table.row(figures.into_iter().chain(super::time::cells(site, last_arrival(barrier))));
         }
-        self.section("Barriers", "waves are numbered by launch, among the traced ones of a workgroup", table, barriers.len())
+        self.section(
+            "Barriers",
+            "waves are numbered by launch, among the traced ones of a workgroup",
+            table,
+            barriers.len(),
+        )
     }
 }
 

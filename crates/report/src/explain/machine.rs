@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use wavetap_analyze::explain::{Explanation, Limit, Matrix, MatrixOpcode, Occupancy, Resource, Resources, WaveCost};
+use wavetap_analyze::explain::{
+    Explanation, Limit, Matrix, MatrixOpcode, Occupancy, Resource, Resources, WaveCost,
+};
 
 use super::{Page, mean, percent};
 use crate::number::{self, counted, grouped};
@@ -36,9 +38,13 @@ impl Page<'_> {
     }
 
     pub(super) fn counters(&mut self) -> io::Result<()> {
-        let mut table = Table::new([Column::right("total"), Column::right("largest sample"), Column::left("counter")]);
+        let mut table =
+            Table::new([Column::right("total"), Column::right("largest sample"), Column::left("counter")]);
         for counter in &self.explanation.counters {
-            let name = counter.name.clone().unwrap_or_else(|| format!("number {} of the capture", counter.index + 1));
+            let name = counter
+                .name
+                .clone()
+                .unwrap_or_else(|| format!("number {} of the capture", counter.index + 1));
             table.row([grouped(counter.total), grouped(counter.peak), name]);
         }
         self.section("Counters", "all compute units of the traced engines", table, 0)
@@ -46,10 +52,18 @@ impl Page<'_> {
 
     pub(super) fn markers(&mut self) -> io::Result<()> {
         let markers = &self.explanation.markers;
-        let mut table = Table::new([Column::right("value"), Column::right("count"), Column::right("mean cycles to the next")]);
+        let mut table = Table::new([
+            Column::right("value"),
+            Column::right("count"),
+            Column::right("mean cycles to the next"),
+        ]);
         for marker in markers.iter().take(self.top) {
             let value = marker.value.map_or_else(|| "others".to_owned(), |value| format!("{value:#x}"));
-            table.row([value, grouped(marker.count), marker.mean_cycles_to_next.map(mean).unwrap_or_default()]);
+            table.row([
+                value,
+                grouped(marker.count),
+                marker.mean_cycles_to_next.map(mean).unwrap_or_default(),
+            ]);
         }
         self.section("Markers", "written with s_ttracedata", table, markers.len())
     }
@@ -62,7 +76,10 @@ fn duration(explanation: &Explanation, occupancy: &Occupancy) -> String {
         format!(" = {microseconds:.2} µs at {} MHz", mean(clock.cycles_per_microsecond))
     });
     let cycles = grouped(occupancy.duration_cycles);
-    format!("{at_least}{cycles} cycles{}, from the first wave's start to the last one's end", time.unwrap_or_default())
+    format!(
+        "{at_least}{cycles} cycles{}, from the first wave's start to the last one's end",
+        time.unwrap_or_default()
+    )
 }
 
 fn waves(explanation: &Explanation) -> Option<String> {
@@ -77,10 +94,17 @@ fn waves(explanation: &Explanation) -> Option<String> {
     let work = if slowest.instructions == fastest.instructions {
         String::new()
     } else {
-        format!(", with {} instructions against {}", grouped(slowest.instructions), grouped(fastest.instructions))
+        format!(
+            ", with {} instructions against {}",
+            grouped(slowest.instructions),
+            grouped(fastest.instructions)
+        )
     };
     let (fastest, slowest) = (grouped(fastest.cycles), grouped(*cycles));
-    Some(format!("{typical}; fastest {fastest} cycles, slowest {slowest} (engine {engine}, SIMD {}, slot {}){work}", place.simd, place.slot))
+    Some(format!(
+        "{typical}; fastest {fastest} cycles, slowest {slowest} (engine {engine}, SIMD {}, slot {}){work}",
+        place.simd, place.slot
+    ))
 }
 
 fn seen(explanation: &Explanation) -> Option<String> {
@@ -98,14 +122,21 @@ fn seen(explanation: &Explanation) -> Option<String> {
 }
 
 fn matrix(explanation: &Explanation, matrix: &Matrix) -> String {
-    let of_simds = || explanation.simds.iter().map(|simd| simd.matrix_cycles as f64 / simd.resident_cycles.max(1) as f64);
+    let of_simds = || {
+        explanation.simds.iter().map(|simd| simd.matrix_cycles as f64 / simd.resident_cycles.max(1) as f64)
+    };
     let simd_range = (of_simds().fold(f64::MAX, f64::min), of_simds().fold(0.0, f64::max));
     let efficiency = |share: f64, (low, high): (f64, f64)| match (percent(low), percent(high)) {
         (low, high) if low == high => percent(share),
         (low, high) => format!("{} ({low}-{high})", percent(share)),
     };
     let opcode = |opcode: &MatrixOpcode| {
-        format!("{} at {} cycles{}", opcode.mnemonic, opcode.cycles, if opcode.checked { "" } else { " (unchecked)" })
+        format!(
+            "{} at {} cycles{}",
+            opcode.mnemonic,
+            opcode.cycles,
+            if opcode.checked { "" } else { " (unchecked)" }
+        )
     };
     format!(
         "unit busy {} per SIMD, {} per wave; {}",
@@ -124,7 +155,10 @@ fn residency(occupancy: &Occupancy) -> String {
     };
     let spark: String = over_time.chunks(over_time.len().div_ceil(SPARK_WIDTH).max(1)).map(level).collect();
     let tail = number::percent(occupancy.tail.cycles as f64, occupancy.duration_cycles as f64);
-    format!("{spark} mean {:.1}, peak {} waves per SIMD; tail {tail} of the time", occupancy.mean_waves_per_simd, occupancy.peak_waves_per_simd)
+    format!(
+        "{spark} mean {:.1}, peak {} waves per SIMD; tail {tail} of the time",
+        occupancy.mean_waves_per_simd, occupancy.peak_waves_per_simd
+    )
 }
 
 pub(crate) fn needs(resources: &Resources) -> Vec<String> {
@@ -137,7 +171,9 @@ pub(crate) fn needs(resources: &Resources) -> Vec<String> {
     let needs = [
         resources.vgprs.map(|count| format!("{count} VGPRs")),
         resources.sgprs.map(|count| format!("{count} SGPRs")),
-        resources.lds_bytes.map(|bytes| if bytes == 0 { "no LDS".to_owned() } else { format!("{} B LDS", grouped(bytes)) }),
+        resources
+            .lds_bytes
+            .map(|bytes| if bytes == 0 { "no LDS".to_owned() } else { format!("{} B LDS", grouped(bytes)) }),
         resources.workgroup_size.map(|threads| counted(threads, "thread")),
         scratch,
     ];
@@ -151,7 +187,8 @@ fn resources(resources: &Resources) -> Option<String> {
     let reason = match tightest.resource {
         Resource::WaveSlots => "all its slots".to_owned(),
         _ => {
-            let names: Vec<_> = resources.limits.iter().filter(is_tightest).map(|limit| limit.resource.to_string()).collect();
+            let names: Vec<_> =
+                resources.limits.iter().filter(is_tightest).map(|limit| limit.resource.to_string()).collect();
             format!("limited by {}", names.join(" and "))
         }
     };

@@ -32,10 +32,17 @@ impl<'a> Document<'a> {
 
 /// Writes each dispatch with at most `top` rows in a table. Unless `top` is [`usize::MAX`], a capture with
 /// many dispatches gets an overview, and only its longest in full.
-pub fn write(out: &mut (impl Write + ?Sized), dispatches: &[Explanation], top: usize, style: Style) -> io::Result<()> {
+pub fn write(
+    out: &mut (impl Write + ?Sized),
+    dispatches: &[Explanation],
+    top: usize,
+    style: Style,
+) -> io::Result<()> {
     let mut shown: Vec<&Explanation> = dispatches.iter().collect();
     if shown.len() > MOST_DISPATCHES_IN_FULL && top != usize::MAX {
-        shown.sort_by_key(|explanation| std::cmp::Reverse((explanation.waves.traced > 0, duration(explanation))));
+        shown.sort_by_key(|explanation| {
+            std::cmp::Reverse((explanation.waves.traced > 0, duration(explanation)))
+        });
         overview(out, &shown, top.max(FEWEST_OVERVIEW_ROWS), style)?;
         shown.truncate(MOST_DISPATCHES_IN_FULL);
     }
@@ -52,7 +59,12 @@ fn duration(explanation: &Explanation) -> Option<u64> {
     explanation.occupancy.as_ref().map(|occupancy| occupancy.duration_cycles)
 }
 
-fn overview(out: &mut (impl Write + ?Sized), dispatches: &[&Explanation], top: usize, style: Style) -> io::Result<()> {
+fn overview(
+    out: &mut (impl Write + ?Sized),
+    dispatches: &[&Explanation],
+    top: usize,
+    style: Style,
+) -> io::Result<()> {
     let mut table = Table::new([
         Column::right("dispatch"),
         Column::left("process"),
@@ -125,7 +137,10 @@ impl Page<'_> {
         verdict::write(out, &explanation.verdict, *style)?;
         if let [other, ..] = &explanation.other_kernels[..] {
             let others = counted(explanation.other_kernels.len(), "other kernel");
-            let remark = format!("waves of {others} are counted too, such as {}; choose with --kernel", short_name(other));
+            let remark = format!(
+                "waves of {others} are counted too, such as {}; choose with --kernel",
+                short_name(other)
+            );
             style.paragraph(out, "  - ", &remark)?;
         }
         Ok(())
@@ -144,7 +159,8 @@ impl Page<'_> {
 
     fn finding(&mut self, rank: usize, finding: &Finding) -> io::Result<()> {
         let saving = format!("up to {:.0}%", 100.0 * finding.max_saving);
-        let (title, saving) = (self.style.paint(Tone::Heading, &finding.title), self.style.paint(Tone::Warning, &saving));
+        let (title, saving) =
+            (self.style.paint(Tone::Heading, &finding.title), self.style.paint(Tone::Warning, &saving));
         writeln!(self.out, "{rank}. {title}: {saving}")?;
         self.style.paragraph(self.out, "   ", &finding.evidence)?;
         self.style.paragraph(self.out, "   Try: ", &finding.advice)
@@ -160,7 +176,8 @@ impl Page<'_> {
             return Ok(());
         }
         let limit = (rows > self.top).then(|| format!("{} of {}", self.top, grouped(rows)));
-        let remarks: Vec<&str> = limit.as_deref().into_iter().chain(Some(remark).filter(|text| !text.is_empty())).collect();
+        let remarks: Vec<&str> =
+            limit.as_deref().into_iter().chain(Some(remark).filter(|text| !text.is_empty())).collect();
         self.heading(title, &remarks.join("; "))?;
         table.indented(2).write(self.out, self.style)
     }
@@ -171,7 +188,12 @@ impl Page<'_> {
 }
 
 /// An empty line, then a title with a remark in brackets.
-pub(crate) fn heading(out: &mut (impl Write + ?Sized), title: &str, remark: &str, style: Style) -> io::Result<()> {
+pub(crate) fn heading(
+    out: &mut (impl Write + ?Sized),
+    title: &str,
+    remark: &str,
+    style: Style,
+) -> io::Result<()> {
     write!(out, "\n{}", style.paint(Tone::Heading, title))?;
     if remark.is_empty() {
         writeln!(out)

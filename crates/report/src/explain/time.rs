@@ -24,13 +24,16 @@ impl Page<'_> {
         ]);
         let causes = self.explanation.causes.ranked();
         let limit = self.top.saturating_add(EXTRA_CAUSES);
-        let (shown, rest) = causes.split_at(if causes.len() > limit.saturating_add(1) { limit } else { causes.len() });
+        let (shown, rest) =
+            causes.split_at(if causes.len() > limit.saturating_add(1) { limit } else { causes.len() });
         let cycles = |cost: &CauseCost| Cycles { total: cost.cycles, exposed: cost.exposed_cycles };
         for cost in shown {
             table.row(self.cause_row(cost.cause.label(), cycles(cost), cost.cause.is_issue()));
         }
         if !rest.is_empty() {
-            table.row(&self.cause_row(&format!("{} more", rest.len()), rest.iter().map(cycles).sum(), false)[..4]);
+            table.row(
+                &self.cause_row(&format!("{} more", rest.len()), rest.iter().map(cycles).sum(), false)[..4],
+            );
         }
         let total = grouped(self.explanation.wave_cycles);
         let remark = format!("shares of {total} wave cycles; exposed: the SIMD did no other work meanwhile");
@@ -40,9 +43,16 @@ impl Page<'_> {
     fn cause_row(&self, label: &str, cycles: Cycles, is_issue: bool) -> [String; 5] {
         let cells = |cycles| (self.explanation.share(cycles) * BAR_WIDTH).round() as usize;
         let (total, exposed) = (cells(cycles.total), cells(cycles.exposed));
-        let bar = "█".repeat(exposed) + &(if is_issue { "▒" } else { "░" }).repeat(total.saturating_sub(exposed));
+        let bar =
+            "█".repeat(exposed) + &(if is_issue { "▒" } else { "░" }).repeat(total.saturating_sub(exposed));
         let exposed = if is_issue { "-".to_owned() } else { self.share(cycles.exposed) };
-        [label.to_owned(), self.share(cycles.total), exposed, mean(self.explanation.per_wave(cycles.total)), bar]
+        [
+            label.to_owned(),
+            self.share(cycles.total),
+            exposed,
+            mean(self.explanation.per_wave(cycles.total)),
+            bar,
+        ]
     }
 
     pub(super) fn exposed_instructions(&mut self) -> io::Result<()> {
@@ -55,7 +65,8 @@ impl Page<'_> {
             Column::left("instruction").shrinking(),
             Column::left("source").shrinking_from_start(),
         ]);
-        let mut exposed: Vec<_> = self.explanation.instructions.iter().filter(|at| at.cycles.exposed > 0).collect();
+        let mut exposed: Vec<_> =
+            self.explanation.instructions.iter().filter(|at| at.cycles.exposed > 0).collect();
         exposed.sort_by_key(|instruction| Reverse(instruction.cycles.exposed));
         for instruction in exposed.iter().take(self.top) {
             let InstructionCost { site, cycles, hits, .. } = instruction;
@@ -84,5 +95,9 @@ impl Page<'_> {
 
 /// The address, `text` and the source line.
 pub fn cells(site: &Site, text: String) -> [String; 3] {
-    [format!("{:#x}", site.pc.address), text, site.source.as_ref().map(ToString::to_string).unwrap_or_default()]
+    [
+        format!("{:#x}", site.pc.address),
+        text,
+        site.source.as_ref().map(ToString::to_string).unwrap_or_default(),
+    ]
 }

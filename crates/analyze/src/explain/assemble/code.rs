@@ -46,8 +46,10 @@ impl<'a> Code<'a> {
     pub fn waits(&self) -> Vec<Wait> {
         let wait = |instruction: &InstructionCost| {
             let edges = self.merged.edges.get(&instruction.site.pc);
-            let cause = instruction.causes.ranked().into_iter().map(|cost| cost.cause).find(|cause| cause.is_wait());
-            let mut producers: Vec<_> = edges.into_iter().flatten().map(|(&pc, edge)| self.producer(pc, edge)).collect();
+            let cause =
+                instruction.causes.ranked().into_iter().map(|cost| cost.cause).find(|cause| cause.is_wait());
+            let mut producers: Vec<_> =
+                edges.into_iter().flatten().map(|(&pc, edge)| self.producer(pc, edge)).collect();
             producers.sort_by_key(|producer| Reverse((producer.cycles, producer.blamed)));
             Some(Wait {
                 site: instruction.site.clone(),
@@ -58,7 +60,8 @@ impl<'a> Code<'a> {
                 producers,
             })
         };
-        let can_wait = |instruction: &&InstructionCost| matches!(instruction.class, Class::Wait | Class::EndProgram);
+        let can_wait =
+            |instruction: &&InstructionCost| matches!(instruction.class, Class::Wait | Class::EndProgram);
         let mut waits: Vec<_> = self.instructions.iter().filter(can_wait).filter_map(wait).collect();
         waits.sort_by_key(|wait| Reverse((wait.cycles.exposed, wait.cycles.total)));
         waits
@@ -98,7 +101,8 @@ impl<'a> Code<'a> {
 
     pub fn barriers(&self) -> Vec<Barrier> {
         let is_barrier = |instruction: &&InstructionCost| instruction.class == Class::Barrier;
-        let mut barriers: Vec<_> = self.instructions.iter().filter(is_barrier).map(|at| self.barrier(at)).collect();
+        let mut barriers: Vec<_> =
+            self.instructions.iter().filter(is_barrier).map(|at| self.barrier(at)).collect();
         barriers.sort_by_key(|barrier| Reverse(barrier.cycles.total));
         barriers
     }
@@ -107,7 +111,8 @@ impl<'a> Code<'a> {
         let mut by_start: BTreeMap<Pc, Block> = BTreeMap::new();
         for (instruction, line) in self.instructions.iter().zip(self.merged.lines.values()) {
             let (pc, in_loop, hits) = (instruction.site.pc, instruction.in_loop, instruction.hits);
-            let empty = || Block { first: pc, last: pc, in_loop, instructions: 0, hits, causes: Causes::default() };
+            let empty =
+                || Block { first: pc, last: pc, in_loop, instructions: 0, hits, causes: Causes::default() };
             let block = by_start.entry(line.block).or_insert_with(empty);
             block.last = pc;
             block.instructions += 1;
@@ -159,7 +164,8 @@ impl<'a> Code<'a> {
 
     fn barrier(&self, instruction: &InstructionCost) -> Barrier {
         let meetings = self.merged.meetings.get(&instruction.site.pc).cloned().unwrap_or_default();
-        let mut last: Vec<_> = meetings.last.into_iter().map(|(wave, times)| LastArrival { wave, times }).collect();
+        let mut last: Vec<_> =
+            meetings.last.into_iter().map(|(wave, times)| LastArrival { wave, times }).collect();
         last.sort_by_key(|arrival| Reverse(arrival.times));
         let delayed_at = meetings.delayed_at.into_iter().filter(|&(_, spread)| spread > 0);
         Barrier {
@@ -188,7 +194,8 @@ fn outer_loops_first(loops: &BTreeMap<Pc, LoopTotals>) -> Vec<Pc> {
         path.reverse();
         path
     };
-    let mut headers: Vec<Pc> = loops.iter().filter(|(_, totals)| totals.entries > 0).map(|(&pc, _)| pc).collect();
+    let mut headers: Vec<Pc> =
+        loops.iter().filter(|(_, totals)| totals.entries > 0).map(|(&pc, _)| pc).collect();
     headers.sort_by_cached_key(path_to);
     headers
 }

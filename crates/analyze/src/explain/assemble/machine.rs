@@ -10,7 +10,8 @@ use super::merge::{Engine, Merged};
 use crate::explain::fold::signals::MarkerTally;
 use crate::explain::hardware::{limits, matrix};
 use crate::explain::{
-    Clock, Counter, InstructionCost, Marker, Matrix, MatrixOpcode, MatrixUse, Occupancy, Resources, Tail, ratio,
+    Clock, Counter, InstructionCost, Marker, Matrix, MatrixOpcode, MatrixUse, Occupancy, Resources, Tail,
+    ratio,
 };
 
 /// The realtime clock of every GPU that can be traced.
@@ -96,13 +97,23 @@ fn tail(over_time: &[f64], step: f64) -> Tail {
         return Tail::default();
     }
     let fill = over_time.iter().rev().take(steps).sum::<f64>() / steps as f64 / peak;
-    Tail { cycles: (steps as f64 * step) as u64, fill, lost: (1.0 - fill) * steps as f64 / over_time.len() as f64 }
+    Tail {
+        cycles: (steps as f64 * step) as u64,
+        fill,
+        lost: (1.0 - fill) * steps as f64 / over_time.len() as f64,
+    }
 }
 
 /// The code object knows the registers exactly, and only the launch knows the LDS that was added to it.
-pub fn resources(program: &Program, entry: Option<Pc>, merged: &Merged, instructions: &[InstructionCost]) -> Resources {
+pub fn resources(
+    program: &Program,
+    entry: Option<Pc>,
+    merged: &Merged,
+    instructions: &[InstructionCost],
+) -> Resources {
     let launches = || merged.engines.iter().flat_map(|engine| engine.signals.launches.values());
-    let launch = launches().find(|launch| launch.entry == entry).or(launches().max_by_key(|launch| launch.time));
+    let launch =
+        launches().find(|launch| launch.entry == entry).or(launches().max_by_key(|launch| launch.time));
     let threads = launch.map(|launch| launch.threads.into_iter().fold(1, u32::saturating_mul));
     let metadata = entry.and_then(|entry| program.kernel(entry));
     let is_gfx9 = program.generation() == Generation::Gfx9;
@@ -110,11 +121,16 @@ pub fn resources(program: &Program, entry: Option<Pc>, merged: &Merged, instruct
     let mut resources = Resources {
         vgprs: metadata.map(|kernel| kernel.vgprs).or(launch.map(|launch| launch.vgprs)),
         sgprs: metadata.map(|kernel| kernel.sgprs).or(launch.filter(|_| is_gfx9).map(|launch| launch.sgprs)),
-        lds_bytes: launch.map(|launch| lds_bytes(program, launch)).max(metadata.map(|kernel| kernel.lds_bytes)),
+        lds_bytes: launch
+            .map(|launch| lds_bytes(program, launch))
+            .max(metadata.map(|kernel| kernel.lds_bytes)),
         scratch_bytes: metadata.map(|kernel| kernel.scratch_bytes),
         scratch_instructions: scratch.map(|instruction| instruction.hits).sum(),
         workgroup_size: threads.filter(|&threads| threads > 0),
-        wave_size: metadata.map(|kernel| kernel.wave_size).filter(|&lanes| lanes > 0).or(is_gfx9.then_some(64)),
+        wave_size: metadata
+            .map(|kernel| kernel.wave_size)
+            .filter(|&lanes| lanes > 0)
+            .or(is_gfx9.then_some(64)),
         limits: Vec::new(),
     };
     if let (Some(target), Some(_)) = (program.target(), resources.vgprs) {
@@ -125,7 +141,9 @@ pub fn resources(program: &Program, entry: Option<Pc>, merged: &Merged, instruct
 
 /// Early tools labelled MI350 traces as MI300, whose LDS granule is smaller, so the code's target decides.
 fn lds_bytes(program: &Program, launch: &wavetap_decode::Dispatch) -> u32 {
-    program.target().map_or(launch.lds_bytes, |target| u32::from(launch.lds_granules) * limits::lds_granule(target))
+    program
+        .target()
+        .map_or(launch.lds_bytes, |target| u32::from(launch.lds_blocks) * limits::lds_granule(target))
 }
 
 pub fn counters(engines: &[Engine], names: &[String]) -> Vec<Counter> {

@@ -105,7 +105,12 @@ impl Merged {
         for (producer, row) in fold.rows.iter().enumerate() {
             for (wait, edge) in &row.waits {
                 if let (Some(wait), Some(producer)) = (fold.pc(*wait), fold.pc(producer)) {
-                    self.edges.entry(wait).or_default().entry(producer).or_insert(Edge::new(edge.cause)).merge(edge);
+                    self.edges
+                        .entry(wait)
+                        .or_default()
+                        .entry(producer)
+                        .or_insert(Edge::new(edge.cause))
+                        .merge(edge);
                 }
             }
         }
@@ -138,7 +143,9 @@ impl Merged {
             for (wave, times) in more.last {
                 *meetings.last.entry(wave).or_default() += times;
             }
-            for (pc, spread) in more.delayed_at.into_iter().filter_map(|(row, spread)| Some((fold.pc(row)?, spread))) {
+            for (pc, spread) in
+                more.delayed_at.into_iter().filter_map(|(row, spread)| Some((fold.pc(row)?, spread)))
+            {
                 let total = meetings.delayed_at.entry(pc).or_default();
                 *total = total.saturating_add(spread);
             }

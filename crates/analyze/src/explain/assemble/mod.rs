@@ -17,8 +17,10 @@ pub fn explanation(dispatch: &Dispatch, decoded: Decoded<EngineFold<'_>>) -> Exp
     let mut merged = Merged::default();
     decoded.engines.into_iter().for_each(|engine| merged.add(engine.sink, engine.summary));
 
-    let kernel = decoded.kernels.iter().rev().max_by_key(|kernel| (kernel.waves_traced, kernel.entry.is_some()));
-    let is_other = |other: &&KernelRun| other.waves_traced > 0 && Some(other.entry) != kernel.map(|main| main.entry);
+    let kernel =
+        decoded.kernels.iter().rev().max_by_key(|kernel| (kernel.waves_traced, kernel.entry.is_some()));
+    let is_other =
+        |other: &&KernelRun| other.waves_traced > 0 && Some(other.entry) != kernel.map(|main| main.entry);
     let code = Code::new(program, &merged);
     let (line_info, lines) = lines::of(program, &code.instructions);
     Explanation {
@@ -37,7 +39,12 @@ pub fn explanation(dispatch: &Dispatch, decoded: Decoded<EngineFold<'_>>) -> Exp
         matrix: machine::matrix(program.generation(), &merged, &code.instructions),
         barriers: code.barriers(),
         occupancy: machine::occupancy(&merged.engines),
-        resources: machine::resources(program, kernel.and_then(|kernel| kernel.entry), &merged, &code.instructions),
+        resources: machine::resources(
+            program,
+            kernel.and_then(|kernel| kernel.entry),
+            &merged,
+            &code.instructions,
+        ),
         counters: machine::counters(&merged.engines, dispatch.counter_names()),
         markers: machine::markers(&merged.engines),
         line_info,

@@ -39,9 +39,15 @@ pub fn of(explanation: &Explanation) -> Option<Finding> {
         Some(index) => (explanation.loops[index].iterations, "An iteration"),
         None => (explanation.waves.traced, "A wave"),
     };
-    let mix = [(Class::Matrix, "matrix"), (Class::VectorAlu, "VALU"), (Class::ScalarAlu, "SALU"), (Class::Lds, "LDS")];
+    let mix = [
+        (Class::Matrix, "matrix"),
+        (Class::VectorAlu, "VALU"),
+        (Class::ScalarAlu, "SALU"),
+        (Class::Lds, "LDS"),
+    ];
     let mix = mix.into_iter().filter(|&(class, _)| hits_of(class) > 0);
-    let mix: Vec<_> = mix.map(|(class, name)| format!("{} {name}", number(ratio(hits_of(class), runs)))).collect();
+    let mix: Vec<_> =
+        mix.map(|(class, name)| format!("{} {name}", number(ratio(hits_of(class), runs)))).collect();
     let evidence = format!(
         "{unit} runs {} ({}), which keep the SIMD issuing for {} of the time{}. The commonest: {}.",
         counted(ratio(region.iter().map(|at| at.hits).sum(), runs), "instruction"),
@@ -65,17 +71,27 @@ pub fn of(explanation: &Explanation) -> Option<Finding> {
     };
     let title = format!("{title}{}", words::region(explanation, in_loop));
     let start = in_loop.map(|index| &explanation.loops[index].header).or(region.first().map(|at| &at.site));
-    let finding = Finding::new(explanation, FindingKind::Issue, share, Wording { title, evidence, advice: advice.into() });
+    let finding = Finding::new(
+        explanation,
+        FindingKind::Issue,
+        share,
+        Wording { title, evidence, advice: advice.into() },
+    );
     Some(Finding { in_loop, sites: start.into_iter().cloned().collect(), ..finding })
 }
 
 fn commonest(region: &[&InstructionCost], runs: u64) -> String {
     let mut hits: BTreeMap<&str, u64> = BTreeMap::new();
-    for instruction in region.iter().filter(|at| !matches!(at.class, Class::Matrix | Class::Wait | Class::Nop)) {
+    for instruction in
+        region.iter().filter(|at| !matches!(at.class, Class::Matrix | Class::Wait | Class::Nop))
+    {
         *hits.entry(instruction.opcode()).or_default() += instruction.hits;
     }
     let mut hits: Vec<_> = hits.into_iter().collect();
     hits.sort_by_key(|&(_, hits)| std::cmp::Reverse(hits));
-    let shown = hits.iter().take(COMMONEST_SHOWN).map(|&(name, hits)| format!("{} {name}", number(ratio(hits, runs))));
+    let shown = hits
+        .iter()
+        .take(COMMONEST_SHOWN)
+        .map(|&(name, hits)| format!("{} {name}", number(ratio(hits, runs))));
     shown.collect::<Vec<_>>().join(", ")
 }

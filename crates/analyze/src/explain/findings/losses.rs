@@ -35,7 +35,10 @@ pub fn of(explanation: &Explanation, generation: Generation) -> Vec<Finding> {
     }
     let large = losses.values().filter(|loss| explanation.share(loss.cycles.exposed) >= SMALLEST_SAVING);
     let placeless = Cause::ALL.iter().filter(|cause| !cause.is_issue());
-    large.map(Loss::finding).chain(placeless.map(|&cause| without_code(explanation, cause, unmatched[cause]))).collect()
+    large
+        .map(Loss::finding)
+        .chain(placeless.map(|&cause| without_code(explanation, cause, unmatched[cause])))
+        .collect()
 }
 
 fn kind_of(cause: Cause) -> FindingKind {
@@ -82,7 +85,10 @@ fn without_code(explanation: &Explanation, cause: Cause, cycles: Cycles) -> Find
         evidence: format!("{per_wave} per wave{place}: {cost}."),
         advice: advice.to_owned(),
     };
-    Finding { cause: Some(cause), ..Finding::new(explanation, kind_of(cause), explanation.share(cycles.exposed), wording) }
+    Finding {
+        cause: Some(cause),
+        ..Finding::new(explanation, kind_of(cause), explanation.share(cycles.exposed), wording)
+    }
 }
 
 /// The part of a finding that depends on its cause.
@@ -118,7 +124,11 @@ impl<'a> Loss<'a> {
             ),
             _ => self.detail(self.idle_advice()),
         };
-        let title = if detail.kind == FindingKind::Scratch { "Waves wait for scratch memory" } else { title_of(self.cause) };
+        let title = if detail.kind == FindingKind::Scratch {
+            "Waves wait for scratch memory"
+        } else {
+            title_of(self.cause)
+        };
         let wording = Wording {
             title: format!("{title}{}", words::region(self.explanation, self.in_loop)),
             evidence: format!("{}{}", self.measurement(), detail.evidence),
@@ -128,7 +138,12 @@ impl<'a> Loss<'a> {
             cause: Some(self.cause),
             sites: [self.worst.site.clone()].into_iter().chain(detail.site).collect(),
             in_loop: self.in_loop,
-            ..Finding::new(self.explanation, detail.kind, self.explanation.share(self.cycles.exposed), wording)
+            ..Finding::new(
+                self.explanation,
+                detail.kind,
+                self.explanation.share(self.cycles.exposed),
+                wording,
+            )
         }
     }
 
@@ -149,7 +164,8 @@ impl<'a> Loss<'a> {
     }
 
     fn barrier(&self) -> Detail {
-        let mut detail = self.detail("Give the waves equal work, or do more between barriers, as with a second LDS buffer.");
+        let mut detail = self
+            .detail("Give the waves equal work, or do more between barriers, as with a second LDS buffer.");
         let barrier = self.explanation.barriers.iter().find(|barrier| barrier.site.pc == self.worst.site.pc);
         let Some((barrier, last)) = barrier.and_then(|barrier| Some((barrier, barrier.last.first()?))) else {
             detail.evidence = " The waves that it waits for were not traced.".to_owned();
@@ -159,10 +175,14 @@ impl<'a> Loss<'a> {
             share @ 0.5.. => format!("wave {} comes last {} of the time", last.wave, percent(share)),
             _ => "which one comes last varies".to_owned(),
         };
-        detail.evidence = format!(" Waves arrive up to {} apart, and {who}.", counted(barrier.arrival_spread, "cycle"));
+        detail.evidence =
+            format!(" Waves arrive up to {} apart, and {who}.", counted(barrier.arrival_spread, "cycle"));
         if let Some(site) = &barrier.last_delayed_at {
             detail.evidence += &format!(" The last one lost most at {}.", instruction(site));
-            detail.advice = format!("Shorten that delay first: the barrier passes it on to every wave. {}", detail.advice);
+            detail.advice = format!(
+                "Shorten that delay first: the barrier passes it on to every wave. {}",
+                detail.advice
+            );
             detail.site = Some(site.clone());
         }
         detail

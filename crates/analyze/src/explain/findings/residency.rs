@@ -67,7 +67,10 @@ fn limited(resources: &Resources, (allowed, more): (u32, u32), idle: &str) -> Wo
     let allowed = counted(allowed.into(), "wave");
     Wording {
         title: format!("Occupancy is limited by {}", names.join(" and ")),
-        evidence: format!("{} leave room for {allowed} per SIMD, and more waves were waiting to start. {idle}", needs(resources, resources)),
+        evidence: format!(
+            "{} leave room for {allowed} per SIMD, and more waves were waiting to start. {idle}",
+            needs(resources, resources)
+        ),
         advice: format!(
             "At most {} would allow {more} waves, which helps unless memory is already saturated.",
             needs(resources, &at_next_step(resources))
@@ -83,9 +86,10 @@ fn small_grid(occupancy: &Occupancy, allowed: u32, idle: &str) -> Wording {
             counted(occupancy.waves as f64, "wave"),
             occupancy.peak_waves_per_simd,
         ),
-        advice: "Split the work over more waves (the saving is for twice as many), or fuse this kernel with its \
+        advice:
+            "Split the work over more waves (the saving is for twice as many), or fuse this kernel with its \
                  neighbours."
-            .to_owned(),
+                .to_owned(),
     }
 }
 
@@ -94,7 +98,10 @@ pub fn tail(explanation: &Explanation) -> Option<Finding> {
     let tail = Some(occupancy.tail).filter(|tail| tail.lost >= TAIL_SHARE)?;
     let lifetimes = &explanation.waves.cycles;
     let (reason, advice) = if fits_at_once(occupancy) {
-        (String::new(), "All waves ran at once but ended at different times: even out their work, or launch more and smaller workgroups.")
+        (
+            String::new(),
+            "All waves ran at once but ended at different times: even out their work, or launch more and smaller workgroups.",
+        )
     } else {
         (
             format!(" A traced wave lasts {}.", counted(lifetimes.mean, "cycle")),

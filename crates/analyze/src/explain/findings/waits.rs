@@ -11,12 +11,16 @@ const MANY_WAVES: f64 = 6.0;
 
 pub fn detail(loss: &Loss<'_>) -> Detail {
     let wait = loss.explanation.waits.iter().find(|wait| wait.site.pc == loss.worst.site.pc);
-    let blamed = wait.and_then(|wait| Some((wait, wait.producers.iter().find(|found| found.cause == loss.cause)?)));
+    let blamed =
+        wait.and_then(|wait| Some((wait, wait.producers.iter().find(|found| found.cause == loss.cause)?)));
     let Some((wait, producer)) = blamed else {
-        return loss.detail("No memory operation is in flight there. Remove the wait or the sleep if it is not needed.");
+        return loss.detail(
+            "No memory operation is in flight there. Remove the wait or the sleep if it is not needed.",
+        );
     };
     let is_scratch = producer.site.text.starts_with("scratch_");
-    let mut detail = loss.detail(if is_scratch { scratch_advice(loss) } else { advice(loss, wait, producer) });
+    let mut detail =
+        loss.detail(if is_scratch { scratch_advice(loss) } else { advice(loss, wait, producer) });
     detail.evidence = evidence(wait, producer);
     detail.site = Some(producer.site.clone());
     if is_scratch {
@@ -73,7 +77,9 @@ fn advice(loss: &Loss<'_>, wait: &Wait, producer: &Producer) -> String {
             "Issue the LDS reads further ahead of their use, into separate registers, so that several are in flight \
              during the arithmetic."
         }
-        Cause::WaitScalar if in_loop => "Hoist the scalar load out of the loop, or load the next value an iteration ahead.",
+        Cause::WaitScalar if in_loop => {
+            "Hoist the scalar load out of the loop, or load the next value an iteration ahead."
+        }
         Cause::WaitScalar => {
             "Load all arguments in one batch, avoid pointers to pointers, preload them into SGPRs where the GPU can, \
              or give each wave more work."
@@ -85,13 +91,17 @@ fn advice(loss: &Loss<'_>, wait: &Wait, producer: &Producer) -> String {
 
 fn load_advice(loss: &Loss<'_>, producer: &Producer) -> String {
     let earlier = match loss.in_loop {
-        Some(_) => "Prefetch one more iteration ahead, and wait only for the older loads, with a count above 0.",
+        Some(_) => {
+            "Prefetch one more iteration ahead, and wait only for the older loads, with a count above 0."
+        }
         None => "Issue the loads earlier and all together, before the first wait.",
     };
     let less = "move fewer bytes (reuse through LDS, larger tiles), and keep accesses coalesced and spread over channels.";
     let waves = loss.explanation.occupancy.as_ref().map_or(0.0, |occupancy| occupancy.mean_waves_per_simd);
     match (latency(producer) > QUEUEING_LATENCY, waves >= MANY_WAVES) {
-        (true, true) => format!("So long a latency with so many waves means that memory is saturated: {less}"),
+        (true, true) => {
+            format!("So long a latency with so many waves means that memory is saturated: {less}")
+        }
         (true, false) => format!("{earlier} So long a latency also means that requests queue: {less}"),
         (false, _) => earlier.to_owned(),
     }

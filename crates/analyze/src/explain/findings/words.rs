@@ -23,7 +23,11 @@ pub fn percent(share: f64) -> String {
 
 /// Such as `s_waitcnt vmcnt(0) at 0x22c4 (gemm.py:151)`. Only a wait's operands are worth their room.
 pub fn instruction(site: &Site) -> String {
-    let name = if site.text.starts_with("s_wait") || site.mnemonic() == "s_nop" { &site.text } else { site.mnemonic() };
+    let name = if site.text.starts_with("s_wait") || site.mnemonic() == "s_nop" {
+        &site.text
+    } else {
+        site.mnemonic()
+    };
     format!("{name} at {}", site.place())
 }
 

@@ -116,7 +116,8 @@ impl Barriers {
 
     fn count(&mut self, meeting: &[Passage]) {
         let by_arrival = |passage: &&Passage| (passage.arrived, passage.wave);
-        let (Some(first), Some(last)) = (meeting.iter().min_by_key(by_arrival), meeting.iter().max_by_key(by_arrival))
+        let (Some(first), Some(last)) =
+            (meeting.iter().min_by_key(by_arrival), meeting.iter().max_by_key(by_arrival))
         else {
             return;
         };

@@ -53,7 +53,9 @@ impl BusyCycles {
         while !cycles.is_empty() {
             if self.seek(cycles.start / PAGE_CYCLES) {
                 let (bits, rest) = first_word(&cycles);
-                busy += u64::from((self.pages[self.recent].words[word_in_page(cycles.start)] & bits).count_ones());
+                busy += u64::from(
+                    (self.pages[self.recent].words[word_in_page(cycles.start)] & bits).count_ones(),
+                );
                 cycles.start = rest;
             } else {
                 cycles.start = self.pages.get(self.recent).map_or(u64::MAX, |next| next.number * PAGE_CYCLES);

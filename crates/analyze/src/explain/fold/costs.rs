@@ -100,7 +100,13 @@ impl Occasions {
 
 impl Edge {
     pub fn new(cause: Cause) -> Self {
-        Self { cause, retired: Occasions::default(), blamed: Occasions::default(), cycles: 0, ambiguous_cycles: 0 }
+        Self {
+            cause,
+            retired: Occasions::default(),
+            blamed: Occasions::default(),
+            cycles: 0,
+            ambiguous_cycles: 0,
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {

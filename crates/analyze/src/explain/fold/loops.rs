@@ -70,7 +70,12 @@ impl Loops {
         let id = self.tallies.len() as u32;
         let around = parent.map_or(&[][..], |parent| &self.tallies[parent as usize].nest);
         let nest = [around, &[id]].concat();
-        self.tallies.push(LoopTally { header: found.header, latch: found.latch, nest, ..LoopTally::default() });
+        self.tallies.push(LoopTally {
+            header: found.header,
+            latch: found.latch,
+            nest,
+            ..LoopTally::default()
+        });
         self.by_header.insert(found.header, id);
         id
     }
@@ -165,7 +170,8 @@ impl WaveLoops {
         self.current = target;
         let nest = target.map_or(&[][..], |id| &tallies[id as usize].nest);
         let depth = nest.len();
-        let shared = self.visits[self.callers()..].iter().zip(nest).take_while(|&(visit, &id)| visit.id == id).count();
+        let shared =
+            self.visits[self.callers()..].iter().zip(nest).take_while(|&(visit, &id)| visit.id == id).count();
         self.leave_all_but(self.callers() + shared, now, tallies);
         if let Some(target) = target {
             for level in shared..depth {

@@ -12,7 +12,9 @@ mod track;
 pub mod waves;
 
 use wavetap_core::{Cycle, Generation, Pc, WavePlace};
-use wavetap_decode::{CounterSample, Dispatch, Listing, Occupancy, RealtimeSample, ShaderData, Sink, WavePiece};
+use wavetap_decode::{
+    CounterSample, Dispatch, Listing, Occupancy, RealtimeSample, ShaderData, Sink, WavePiece,
+};
 use wavetap_store::Program;
 
 use self::barriers::Barriers;
@@ -127,11 +129,13 @@ impl<'p> EngineFold<'p> {
     }
 
     fn simd_at(&mut self, WavePlace { cu, simd, .. }: WavePlace) -> usize {
-        self.simds.iter().position(|known| (known.totals.cu, known.totals.simd) == (cu, simd)).unwrap_or_else(|| {
-            let totals = Simd { engine: self.engine, cu, simd, ..Simd::default() };
-            self.simds.push(SimdFold { totals, ..SimdFold::default() });
-            self.simds.len() - 1
-        })
+        self.simds.iter().position(|known| (known.totals.cu, known.totals.simd) == (cu, simd)).unwrap_or_else(
+            || {
+                let totals = Simd { engine: self.engine, cu, simd, ..Simd::default() };
+                self.simds.push(SimdFold { totals, ..SimdFold::default() });
+                self.simds.len() - 1
+            },
+        )
     }
 
     fn live_index(&mut self, piece: &WavePiece<'_>) -> usize {

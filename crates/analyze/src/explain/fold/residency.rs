@@ -60,9 +60,11 @@ impl Residency {
     /// The wave cycles between two times, which count from the first start.
     pub fn wave_cycles(&self, from: f64, to: f64) -> f64 {
         let length = (1u64 << self.step_shift) as f64;
-        let steps = self.steps.iter().enumerate().take((to / length) as usize + 1).skip((from / length) as usize);
+        let steps =
+            self.steps.iter().enumerate().take((to / length) as usize + 1).skip((from / length) as usize);
         let part = |(index, sum): (usize, &f64)| {
-            let (start, end) = (index as f64 * length, ((index + 1) as f64 * length).min(self.duration as f64));
+            let (start, end) =
+                (index as f64 * length, ((index + 1) as f64 * length).min(self.duration as f64));
             sum * (end.min(to) - start.max(from)).max(0.0) / (end - start)
         };
         steps.map(part).sum()

@@ -94,7 +94,8 @@ fn by_lds(lds: Pool, need: u32, waves_per_workgroup: u32) -> (u32, u32) {
 }
 
 fn by_sgprs(need: u32) -> (u32, u32) {
-    let waves = SGPR_STEPS.iter().find(|&&(most, _)| need <= most).map_or(WAVES_WITH_ALL_SGPRS, |step| step.1);
+    let waves =
+        SGPR_STEPS.iter().find(|&&(most, _)| need <= most).map_or(WAVES_WITH_ALL_SGPRS, |step| step.1);
     (waves, SGPR_STEPS.iter().rfind(|&&(most, _)| need > most).map_or(0, |step| step.0))
 }
 
@@ -119,7 +120,8 @@ mod tests {
             ("gfx1200", [16, 12, 7]),
             ("gfx1250", [16, 9, 4]),
         ] {
-            let allowed = |vgprs| tightest(target, Resources { vgprs: Some(vgprs), ..Resources::default() }).1;
+            let allowed =
+                |vgprs| tightest(target, Resources { vgprs: Some(vgprs), ..Resources::default() }).1;
             assert_eq!([50, 98, 201].map(allowed), waves, "{target}");
         }
         let needs = Resources { sgprs: Some(106), ..Resources::default() };

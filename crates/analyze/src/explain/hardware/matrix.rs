@@ -82,8 +82,8 @@ fn has_8bit_operand(program: &Program, operation: &Operation) -> bool {
 
 /// The formats of the A and B operands. A scaled instruction has them in its second half.
 fn formats(instruction: &Instruction) -> [u32; 2] {
-    let half = if instruction.size() > 8 { 64 } else { 0 };
-    let bits = |low, width| instruction.bits(half + low, width);
+    let half: u32 = if instruction.size() > 8 { 64 } else { 0 };
+    let bits = |low: u32, width| instruction.bits(half + low, width);
     match instruction.generation() {
         Generation::Gfx9 => [bits(8, 3), bits(61, 3)],
         _ => [bits(11, 3), bits(59, 2) | bits(14, 1) << 2],

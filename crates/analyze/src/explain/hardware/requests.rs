@@ -30,7 +30,9 @@ pub fn of(generation: Generation, operation: &Operation) -> [Option<Request>; 2]
         Class::Lds if is_lds_export(generation, mnemonic) => only(in_order(Counter::Export, Cause::WaitLds)),
         Class::Lds | Class::Bvh if mnemonic.starts_with("ds_") => only(lds),
         Class::VectorMemory | Class::Bvh => [vector_memory(generation, operation), None],
-        Class::Flat => [vector_memory(generation, operation), Some(lds)].map(|request| request.map(unordered)),
+        Class::Flat => {
+            [vector_memory(generation, operation), Some(lds)].map(|request| request.map(unordered))
+        }
         Class::ScalarMemory => only(unordered(in_order(scalar, Cause::WaitScalar))),
         Class::Message if !has_split_counters && mnemonic.contains("_rtn") => [Some(message); 2],
         Class::Message => only(message),

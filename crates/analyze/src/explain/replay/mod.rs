@@ -131,7 +131,13 @@ pub struct WaveReplay {
 impl WaveReplay {
     /// A replay from the wave's begin.
     pub fn new(wave: &Wave) -> Self {
-        Self { reached: cycles(wave.begin), executed: 0, queues: Queues::default(), after_message: None, sleep: 0 }
+        Self {
+            reached: cycles(wave.begin),
+            executed: 0,
+            queues: Queues::default(),
+            after_message: None,
+            sleep: 0,
+        }
     }
 
     /// Calls `each` for every instruction of the wave's next piece, and for the time left after the last.
@@ -166,7 +172,14 @@ impl WaveReplay {
     }
 
     #[inline(always)]
-    fn step<'a>(&'a mut self, instruction: &Instruction, row: usize, op: &'a Op, limit: u64, is_gfx9: bool) -> Step<'a> {
+    fn step<'a>(
+        &'a mut self,
+        instruction: &Instruction,
+        row: usize,
+        op: &'a Op,
+        limit: u64,
+        is_gfx9: bool,
+    ) -> Step<'a> {
         let mut step = self.timed(instruction, row, op, limit);
         self.after_previous(&mut step, is_gfx9);
         step.ordinal = self.executed;

@@ -7,8 +7,8 @@ use wavetap_store::{Operation, Program};
 
 use super::queues::Limits;
 use crate::explain::Cause;
-use crate::explain::hardware::requests::{self, Request};
 use crate::explain::hardware::matrix;
+use crate::explain::hardware::requests::{self, Request};
 
 /// `s_sleep N` lasts up to N + 1 times this many cycles.
 const SLEEP_QUANTUM: u16 = 64;
@@ -62,7 +62,9 @@ impl Op {
             Class::ScalarMemory => Self::on_unit(plain, SMEM),
             Class::Call => Self::on_unit(Role::Call, CONTROL),
             Class::Jump => Self::on_unit(Role::Return, CONTROL),
-            Class::Wait => Self::holding(Role::Wait(operation.wait_counts.iter().collect()), Cause::WaitOther),
+            Class::Wait => {
+                Self::holding(Role::Wait(operation.wait_counts.iter().collect()), Cause::WaitOther)
+            }
             Class::EndProgram => Self::on_unit(Role::End, CONTROL),
             Class::Nop => Self::holding(plain, Cause::Nop),
             Class::Barrier => Self::at_barrier(mnemonic, plain),

@@ -127,7 +127,8 @@ impl Queues {
         let on_other_counters = self.retired.len();
         for operation in queue.drain(..done) {
             let is_twin = |other: &Awaited| other.ordinal == operation.ordinal;
-            let twin_elsewhere = self.unordered >> slot & 1 != 0 && self.retired[..on_other_counters].iter().any(is_twin);
+            let twin_elsewhere =
+                self.unordered >> slot & 1 != 0 && self.retired[..on_other_counters].iter().any(is_twin);
             if !twin_elsewhere && !self.retired.last().is_some_and(is_twin) {
                 self.retired.push(operation);
             }
