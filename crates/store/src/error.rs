@@ -17,6 +17,9 @@ pub enum Error {
     /// An index, a listing or a container is not what its name promises.
     #[error("{}: {cause}", path.display())]
     Malformed { path: PathBuf, cause: String },
+    /// A container is of a kind that cannot be read yet.
+    #[error("{}: cannot read {kind}", path.display())]
+    Unsupported { path: PathBuf, kind: String },
     /// The manifest of a recording cannot be read.
     #[error("{cause}")]
     Manifest { cause: wavetap_capture::Error },
@@ -53,6 +56,7 @@ impl Error {
         match self {
             Self::Unreadable { .. } => "check the path and its permissions",
             Self::Malformed { .. } | Self::Manifest { .. } => "copy the file again from where it was made",
+            Self::Unsupported { .. } => "capture with Mesa RADV on an RDNA GPU (MESA_VK_TRACE=rgp)",
             Self::Recording { .. } => "record again",
             Self::Trace { .. } => "give the .att files that a profiler wrote, or the folder that holds them",
             Self::Code { cause, .. } if cause.needs_target() => "name the GPU with --arch gfxNNN",

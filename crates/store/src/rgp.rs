@@ -39,7 +39,6 @@ pub(crate) struct Container {
     /// Code objects, by the GPU address of their ELF address 0.
     pub code: Vec<(GpuAddress, Extent)>,
     /// Why the end of the container could not be read.
-    #[allow(dead_code)]
     pub damage: Option<Error>,
 }
 
@@ -229,6 +228,6 @@ impl Reader<'_> {
     }
 
     fn unsupported(&self, kind: &str) -> Error {
-        Error::malformed(self.path, format_args!("cannot read {kind}"))
+        Error::Unsupported { path: self.path.to_owned(), kind: kind.to_owned() }
     }
 }

@@ -8,6 +8,9 @@ use wavetap_core::{GpuAddress, Pc};
 
 use crate::{Error, Extent};
 
+/// Tools trace a CU of the first shader array only.
+const FIRST_CU_OF_SECOND_ARRAY: u8 = 128;
+
 /// What was lost, cut off or not matched in one dispatch, and how much of it was seen.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -167,7 +170,9 @@ impl Display for Doubt {
             }
             Self::NoInstructions { traced_cus, busy_cus } => {
                 let reason = match traced_cus.iter().find(|cu| busy_cus.contains(cu)) {
-                    Some(cu) => format!("CU {cu} was busy, but not on a SIMD with instruction tracing"),
+                    Some(cu) => {
+                        format!("CU {cu} ran waves only on SIMDs or engines without instruction tracing")
+                    }
                     None if traced_cus.is_empty() => "no wave ran on the traced CU".to_owned(),
                     None => format!("no wave ran on the traced {}", named("CU", traced_cus)),
                 };
@@ -202,7 +207,7 @@ impl Doubt {
             Self::InvalidTokens { .. } => "the file may be damaged: copy or capture it again".into(),
             Self::WavesIncomplete { .. } => "their cycles count only as far as the trace has them".into(),
             Self::Unmatched { .. } => {
-                "rows need the very code objects that ran, and an unbroken trace".into()
+                "they are summed by category; matching needs the code that ran and an unbroken trace".into()
             }
             Self::MissingCode { id } => format!("supply it with --code {id}=FILE"),
             Self::UnknownAddress { candidate: Some((file, load_address)), .. } => {
@@ -216,7 +221,10 @@ impl Doubt {
                 Some(_) if traced_cus.iter().any(|cu| busy_cus.contains(cu)) => {
                     "capture again with another --att-simd-select, or a larger grid".into()
                 }
-                Some(cu) => format!("capture again with --att-target-cu {}, or a larger grid", cu % 128),
+                Some(cu @ ..FIRST_CU_OF_SECOND_ARRAY) => {
+                    format!("capture again with --att-target-cu {cu}, or a larger grid")
+                }
+                Some(_) => "capture again with a larger grid".into(),
             },
             Self::MissingWaves { .. } => "copy the whole directory, or give the raw .att files".into(),
         }

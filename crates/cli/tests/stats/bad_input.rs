@@ -17,7 +17,9 @@ fn nothing_usable_is_a_failure() {
 #[test]
 fn wrong_usage_exits_with_2() {
     let folder = small_capture();
-    for flag in ["--code kernel.co", "--code 0=k.co", "--code-at zz=k.co", "--arch gfx1", "--threads 0", "--by wave"] {
+    for flag in
+        ["--code kernel.co", "--code 0=k.co", "--code-at zz=k.co", "--arch gfx1", "--threads 0", "--by wave"]
+    {
         assert_eq!(folder.run(&format!("stats capture {flag}")).status, 2, "{flag}");
     }
     folder.run("stats capture --code 4=absent.co").fails_with(1, &["cannot read absent.co"]);

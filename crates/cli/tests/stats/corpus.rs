@@ -20,7 +20,8 @@ fn the_csv_has_the_references_rows_and_numbers() {
         assert_eq!(ours.lines().next(), expected.lines().next());
         assert_eq!(csv_numbers(&ours), csv_numbers(&expected), "{}", case.name);
 
-        let first_words = |csv| csv_rows(csv).into_iter().map(|row| row[2].split(' ').next().map(str::to_owned));
+        let first_words =
+            |csv| csv_rows(csv).into_iter().map(|row| row[2].split(' ').next().map(str::to_owned));
         assert!(first_words(&ours).eq(first_words(&expected)), "{}: mnemonics differ", case.name);
     }
 }
@@ -29,11 +30,19 @@ fn the_csv_has_the_references_rows_and_numbers() {
 fn every_grouping_adds_up_and_no_real_capture_is_called_damaged() {
     for case in cases("gfx") {
         let folder = Folder::of(&case);
-        let small = case.traces.iter().all(|trace| fs::metadata(case.folder.join(trace)).unwrap().len() < 100_000);
+        let small =
+            case.traces.iter().all(|trace| fs::metadata(case.folder.join(trace)).unwrap().len() < 100_000);
         for by in ["kernel", "instruction", "line", "opcode"].into_iter().take(if small { 4 } else { 1 }) {
-            let [dispatch] = &folder.dispatches(&format!("capture --by {by}"))[..] else { panic!("{}", case.name) };
+            let [dispatch] = &folder.dispatches(&format!("capture --by {by}"))[..] else {
+                panic!("{}", case.name)
+            };
             for column in ["hits", "latency", "stall", "idle"] {
-                let sum: i64 = dispatch["rows"].as_array().unwrap().iter().map(|row| row[column].as_i64().unwrap()).sum();
+                let sum: i64 = dispatch["rows"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|row| row[column].as_i64().unwrap())
+                    .sum();
                 assert_eq!(dispatch["total"][column], sum, "{} by {by}", case.name);
             }
             let expected: &[&str] = match dispatch["total"]["hits"].as_u64().unwrap() {
@@ -49,12 +58,16 @@ fn every_grouping_adds_up_and_no_real_capture_is_called_damaged() {
 #[test]
 fn the_trace_without_an_enable_word_gives_the_published_hits() {
     let Some(case) = case("gfx950/iree-wave-gemm-perfcounters") else { return };
-    let published = fs::read_to_string(case.folder.join("published/stats_ui_output_agent_32617_dispatch_3.csv")).unwrap();
+    let published =
+        fs::read_to_string(case.folder.join("published/stats_ui_output_agent_32617_dispatch_3.csv")).unwrap();
     let ours = csv_rows(&Folder::of(&case).run("stats capture --format csv").ok());
     assert_eq!(ours.len(), csv_rows(&published).len());
     for (ours, published) in ours.iter().zip(csv_rows(&published)) {
         let factor = if published[2] == "s_barrier" { 2 } else { 1 };
-        assert_eq!((&ours[1], ours[3].parse()), (&published[1], published[3].parse::<u64>().map(|hits| hits * factor)));
+        assert_eq!(
+            (&ours[1], ours[3].parse()),
+            (&published[1], published[3].parse::<u64>().map(|hits| hits * factor))
+        );
     }
 }
 
@@ -76,7 +89,8 @@ fn output_does_not_depend_on_the_number_of_threads() {
     for name in ["gfx950/aiter-triton-fp4gemm-skinny-hack5", "gfx950/hipkittens-copy-d5"] {
         let Some(case) = case(name) else { return };
         let folder = Folder::of(&case);
-        let [one, many] = [1, 5].map(|threads| folder.run(&format!("stats capture --format json --threads {threads}")).ok());
+        let [one, many] = [1, 5]
+            .map(|threads| folder.run(&format!("stats capture --format json --threads {threads}")).ok());
         assert_eq!(one, many, "{name}");
     }
 }
@@ -89,7 +103,7 @@ fn the_suggested_load_address_is_the_true_one() {
         let dispatch = folder.dispatches(&format!(". --arch {}", case.arch)).remove(0);
         if dispatch["total"]["hits"] != 0 {
             let flag = format!("--code-at {:#x}=", case.code_objects[0].load_address.unwrap());
-            assert_says(dispatch["verdict"]["doubts"][0]["advice"].as_str().unwrap(), &[&flag]);
+            assert_says(&dispatch["verdict"]["doubts"].to_string(), &[&flag]);
         }
     }
 }

@@ -45,8 +45,14 @@ fn json_that_went_through_windows_is_read() {
         let folder = Folder::new();
         write_directory(&folder, encode);
         let dispatch = folder.dispatches(". --by line").remove(0);
-        assert_eq!(dispatch["rows"][0], json!({"source": "a.hip:3", "hits": 1, "latency": 8, "stall": 4, "idle": 20}));
-        assert_eq!((dispatch["kernels"][0]["name"].as_str(), doubts(&dispatch)), (Some("listed"), vec!["unmatched"]));
+        assert_eq!(
+            dispatch["rows"][0],
+            json!({"source": "a.hip:3", "hits": 1, "latency": 8, "stall": 4, "idle": 20})
+        );
+        assert_eq!(
+            (dispatch["kernels"][0]["name"].as_str(), doubts(&dispatch)),
+            (Some("listed"), vec!["unmatched"])
+        );
     }
 }
 
@@ -54,7 +60,8 @@ fn json_that_went_through_windows_is_read() {
 fn raw_traces_come_first_unless_their_code_is_gone() {
     let folder = small_capture();
     write_directory(&folder, String::into_bytes);
-    let kernels = || folder.dispatches(".").iter().map(|found| found["kernels"][0]["name"].clone()).collect::<Value>();
+    let kernels =
+        || folder.dispatches(".").iter().map(|found| found["kernels"][0]["name"].clone()).collect::<Value>();
     assert_eq!(kernels(), json!(["add(float*)"]));
 
     fs::remove_file(folder.path().join("capture/7_gfx942_code_object_id_4.out")).unwrap();
@@ -78,12 +85,17 @@ fn a_damaged_file_is_named() {
 fn replayed_waves_give_the_published_totals() {
     for case in cases("gfx9") {
         let Some(directory) = published_directory(&case) else { continue };
-        let ours = Folder::new().run_with(["stats".as_ref(), directory.as_os_str(), "--format=csv".as_ref()]).ok();
+        let ours =
+            Folder::new().run_with(["stats".as_ref(), directory.as_os_str(), "--format=csv".as_ref()]).ok();
         let ours = csv_numbers(&ours);
         let published: Value = serde_json::from_slice(&read(directory.join("code.json"))).unwrap();
         for row in published["code"].as_array().unwrap() {
             let row = row.as_array().unwrap();
-            let key = (row[4].as_u64().unwrap(), row[5].as_u64().unwrap(), row[0].as_str().unwrap().starts_with(';'));
+            let key = (
+                row[4].as_u64().unwrap(),
+                row[5].as_u64().unwrap(),
+                row[0].as_str().unwrap().starts_with(';'),
+            );
             assert_eq!(ours[&key][..row.len() - 6], row[6..], "{} at {key:?}", case.name);
         }
     }
@@ -93,9 +105,15 @@ fn replayed_waves_give_the_published_totals() {
 fn the_early_form_has_the_occupancy_of_the_raw_trace() {
     let Some(case) = case("gfx950/aiter-triton-fp4gemm-bn128-orig") else { return };
     let raw = Folder::of(&case).dispatches("capture").remove(0);
-    let early = Folder::new().run_with(["stats".as_ref(), case.folder.join("published").as_os_str(), "--format=json".as_ref()]);
+    let early = Folder::new().run_with([
+        "stats".as_ref(),
+        case.folder.join("published").as_os_str(),
+        "--format=json".as_ref(),
+    ]);
     let early = &early.json()["dispatches"][0];
-    for field in ["/target", "/kernels/0/name", "/kernels/0/waves_seen", "/occupancy/2/peak_waves", "/total/hits"] {
+    for field in
+        ["/target", "/kernels/0/name", "/kernels/0/waves_seen", "/occupancy/2/peak_waves", "/total/hits"]
+    {
         assert_eq!(early.pointer(field).unwrap(), raw.pointer(field).unwrap(), "{field}");
     }
 }

@@ -8,7 +8,13 @@ use crate::support::{Folder, assert_says, code_object, doubts, small_capture, tr
 fn outline(dispatches: &[Value]) -> Value {
     let row = |dispatch: &Value| {
         let (origin, kernel) = (&dispatch["origin"], &dispatch["kernels"][0]);
-        json!([origin["process"], origin["agent"], origin["dispatch"], kernel["name"], kernel["waves_traced"]])
+        json!([
+            origin["process"],
+            origin["agent"],
+            origin["dispatch"],
+            kernel["name"],
+            kernel["waves_traced"]
+        ])
     };
     dispatches.iter().map(row).collect()
 }
@@ -29,7 +35,8 @@ fn many_processes() -> Folder {
 #[test]
 fn each_process_gets_its_own_code_from_any_parent_folder() {
     let folder = many_processes();
-    let expected = json!([["10", 5, 3, "first", 3], ["10", 6, 12, "first", 4], ["my-run_2_7", 5, 3, "second", 5]]);
+    let expected =
+        json!([["10", 5, 3, "first", 3], ["10", 6, 12, "first", 4], ["my-run_2_7", 5, 3, "second", 5]]);
     for paths in [".", "run", "run/host", "run run/host ./run/host/10_5_shader_engine_0_3.att"] {
         assert_eq!(outline(&folder.dispatches(&format!("{paths} --strict"))), expected, "{paths}");
     }
@@ -55,7 +62,9 @@ fn dispatches_are_chosen_by_number_and_kernel() {
 #[test]
 fn a_directory_may_be_named_like_a_trace_in_any_script() {
     let folder = Folder::new();
-    folder.write("мои прогоны/行列 1.att/se0.att", trace(2)).write("мои прогоны/行列 1.att/._se0.att", "macOS");
+    folder
+        .write("мои прогоны/行列 1.att/se0.att", trace(2))
+        .write("мои прогоны/行列 1.att/._se0.att", "macOS");
     let run = folder.run_with(["stats", "мои прогоны", "--format=json"]).json();
     assert_eq!(run["dispatches"][0]["origin"]["path"], "мои прогоны/行列 1.att");
     assert_eq!((&run["dispatches"][0]["waves"]["count"], &run["problems"]), (&json!(2), &json!([])));
@@ -64,8 +73,12 @@ fn a_directory_may_be_named_like_a_trace_in_any_script() {
 #[test]
 fn rocprofv2_lists_its_code_objects_in_a_text_file() {
     let folder = Folder::new();
-    let list = "\u{feff}add dispatch[117] GPU[9]: _Z3addPf.kd\r\n0x7f0000000000 0x2000 4 memory1#size=8.out\r\n";
-    folder.write("add_v0_se0.att", trace(1)).write("add_v0_se1.att", trace(1)).write("add_v0_kernel.txt", list);
+    let list =
+        "\u{feff}add dispatch[117] GPU[9]: _Z3addPf.kd\r\n0x7f0000000000 0x2000 4 memory1#size=8.out\r\n";
+    folder
+        .write("add_v0_se0.att", trace(1))
+        .write("add_v0_se1.att", trace(1))
+        .write("add_v0_kernel.txt", list);
     let without_code = folder.dispatches(".");
     assert_eq!(outline(&without_code), json!([[null, 9, 117, "add(float*)", 2]]));
     assert_eq!(doubts(&without_code[0]), ["missing_code", "unmatched"]);
@@ -127,7 +140,11 @@ mod unix {
     #[cfg(target_os = "linux")]
     fn a_folder_name_need_not_be_utf8() {
         let folder = small_capture();
-        fs::rename(folder.path().join("capture"), folder.path().join(std::ffi::OsStr::from_bytes(b"caf\xe9"))).unwrap();
+        fs::rename(
+            folder.path().join("capture"),
+            folder.path().join(std::ffi::OsStr::from_bytes(b"caf\xe9")),
+        )
+        .unwrap();
         assert_eq!(folder.dispatches(". --strict").len(), 1);
     }
 }

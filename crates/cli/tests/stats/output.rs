@@ -30,7 +30,10 @@ fn several_dispatches() {
 fn only_the_csv_counts_a_barrier_twice() {
     let folder = small_capture();
     let row = folder.dispatches("capture --top 1").remove(0)["rows"][0].take();
-    assert_eq!((row["instruction"].as_str().unwrap().get(..9), row["hits"].as_u64()), (Some("s_barrier"), Some(3)));
+    assert_eq!(
+        (row["instruction"].as_str().unwrap().get(..9), row["hits"].as_u64()),
+        (Some("s_barrier"), Some(3))
+    );
     assert_eq!(csv_rows(&folder.run("stats capture --top 1 --format csv").ok())[0][3], "6");
 }
 
@@ -38,7 +41,10 @@ fn only_the_csv_counts_a_barrier_twice() {
 fn names_stay_text() {
     let folder = small_capture();
     folder.write("capture/7_gfx942_code_object_id_4.out", code_object("gfx942", "=say(\"a,b\")\x1b[2J"));
-    assert_eq!(csv_rows(&folder.run("stats capture --by kernel --format csv").ok())[0][0], "'=say(\"a,b\")\\u{1b}[2J");
+    assert_eq!(
+        csv_rows(&folder.run("stats capture --by kernel --format csv").ok())[0][0],
+        "'=say(\"a,b\")\\u{1b}[2J"
+    );
     assert!(!folder.run("stats capture").ok().contains('\x1b'));
 }
 

@@ -106,7 +106,10 @@ impl Folder {
     /// The dispatches of `wavetap stats ARGUMENTS --format json`.
     #[track_caller]
     pub fn dispatches(&self, arguments: &str) -> Vec<Value> {
-        serde_json::from_value(self.run(&format!("stats {arguments} --format json")).json()["dispatches"].take()).unwrap()
+        serde_json::from_value(
+            self.run(&format!("stats {arguments} --format json")).json()["dispatches"].take(),
+        )
+        .unwrap()
     }
 }
 
@@ -148,21 +151,32 @@ pub const CODE_ID: u64 = 4;
 /// A code object whose one kernel is `v_mov_b32`, `s_barrier`, `s_endpgm`, at [`ENTRY`].
 pub fn code_object(target: &str, kernel: &str) -> Vec<u8> {
     let machine = target.parse::<wavetap::core::Target>().unwrap().elf_machine();
-    let text: Vec<u8> = [0x7e00_0280_u32, 0xbf8a_0000, 0xbf81_0000].into_iter().flat_map(u32::to_le_bytes).collect();
+    let text: Vec<u8> =
+        [0x7e00_0280_u32, 0xbf8a_0000, 0xbf81_0000].into_iter().flat_map(u32::to_le_bytes).collect();
     let names = format!("\0.text\0.symtab\0.strtab\0{kernel}\0{kernel}.kd\0");
     let name_at = |name: &str| names.find(&format!("\0{name}\0")).unwrap() as u64 + 1;
     let pack = |fields: &[(u64, usize)]| -> Vec<u8> {
         fields.iter().flat_map(|&(value, size)| value.to_le_bytes().into_iter().take(size)).collect()
     };
     let symbol = |name, info| pack(&[(name, 4), (info, 2), (1, 2), (ENTRY, 8), (text.len() as u64, 8)]);
-    let symbols = [vec![0; 24], symbol(name_at(kernel), 0x12), symbol(name_at(&format!("{kernel}.kd")), 0x11)].concat();
+    let symbols =
+        [vec![0; 24], symbol(name_at(kernel), 0x12), symbol(name_at(&format!("{kernel}.kd")), 0x11)].concat();
 
     let (mut body, mut sections) = (Vec::new(), vec![0; 64]);
-    for (name, kind, flags, address, bytes) in
-        [(".text", 1, 6, ENTRY, &text[..]), (".symtab", 2, 0, 0, &symbols), (".strtab", 3, 0, 0, names.as_bytes())]
-    {
+    for (name, kind, flags, address, bytes) in [
+        (".text", 1, 6, ENTRY, &text[..]),
+        (".symtab", 2, 0, 0, &symbols),
+        (".strtab", 3, 0, 0, names.as_bytes()),
+    ] {
         let (offset, size) = (64 + body.len() as u64, bytes.len() as u64);
-        sections.extend(pack(&[(name_at(name), 4), (kind, 4), (flags, 8), (address, 8), (offset, 8), (size, 8)]));
+        sections.extend(pack(&[
+            (name_at(name), 4),
+            (kind, 4),
+            (flags, 8),
+            (address, 8),
+            (offset, 8),
+            (size, 8),
+        ]));
         sections.extend(pack(&[(3, 4), (1, 4), (8, 8), (24, 8)]));
         body.extend(bytes);
         body.resize(body.len().next_multiple_of(8), 0);
@@ -179,7 +193,8 @@ pub const ENTRY: u64 = 0x1000;
 pub fn launched(with_marker: bool) -> TraceWriter {
     let mut writer = TraceWriter::new(Header::new(Generation::Gfx9, TRACED_CU, None));
     if with_marker {
-        writer.load_code(Cycle(0), LoadedCode { id: CODE_ID, address: GpuAddress(LOAD_ADDRESS), size: 0x2000 });
+        writer
+            .load_code(Cycle(0), LoadedCode { id: CODE_ID, address: GpuAddress(LOAD_ADDRESS), size: 0x2000 });
     }
     writer.dispatch(Cycle(40), GpuAddress(LOAD_ADDRESS + ENTRY), &decode::Dispatch::default());
     writer

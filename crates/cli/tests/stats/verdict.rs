@@ -1,11 +1,13 @@
 //! Each kind of doubt, planted.
 
 use serde_json::{Value, json};
-use wavetap_capture::{self as capture, EngineStatus, Gpu, Recorder, Request, Tool};
 use wavetap::core::Cycle;
 use wavetap::decode::TraceWriter;
+use wavetap_capture::{self as capture, EngineStatus, Gpu, Recorder, Request, Tool};
 
-use crate::support::{Folder, TRACED_CU, assert_says, code_object, doubts, launched, run_wave, small_capture, trace};
+use crate::support::{
+    Folder, TRACED_CU, assert_says, code_object, doubts, launched, run_wave, small_capture, trace,
+};
 
 fn with_trace(writer: TraceWriter) -> Folder {
     let folder = small_capture();
@@ -26,7 +28,10 @@ fn only(folder: &Folder) -> Value {
 fn a_clean_verdict_counts_traced_and_seen_waves() {
     let mut writer = launched(true);
     [TRACED_CU, 2, 3].into_iter().for_each(|cu| whole_wave(&mut writer, 100, cu));
-    assert_says(&with_trace(writer).run("stats capture --strict").ok(), &["Verdict: clean; 1 of 3 waves traced"]);
+    assert_says(
+        &with_trace(writer).run("stats capture --strict").ok(),
+        &["Verdict: clean; 1 of 3 waves traced"],
+    );
 }
 
 #[test]
@@ -73,7 +78,9 @@ fn without_a_marker_the_load_address_is_suggested_but_not_assumed() {
     let folder = Folder::new();
     folder.write("se0.att", writer.finish()).write("kernel.co", code_object("gfx942", "add"));
     folder.run("stats . --strict").fails_with(3, &["--code-at 0x7f0000000000=./kernel.co"]);
-    folder.run("stats . --strict --code-at 0x7e0000000000=kernel.co").fails_with(3, &["check the load address"]);
+    folder
+        .run("stats . --strict --code-at 0x7e0000000000=kernel.co")
+        .fails_with(3, &["check the load address"]);
 
     let csv = folder.run("stats . --strict --format csv --code-at 0x7f0000000000=kernel.co").ok();
     assert!(csv.lines().nth(1).unwrap().starts_with(&format!("0,{},\"v_mov_b32", 0x7f00_0000_1000_u64)));

@@ -46,5 +46,19 @@ pub(crate) fn listing(costs: &BTreeMap<Pc, InstructionCost>, program: &Program) 
         let heading = functions.remove(&pc).map(ListingRow::heading);
         heading.into_iter().chain([ListingRow::instruction(pc, cost, program)])
     };
-    rows.into_iter().flat_map(with_heading).collect()
+    let mut rows: Vec<ListingRow> = rows.into_iter().flat_map(with_heading).collect();
+    fill_in_line_zero(&mut rows);
+    rows
+}
+
+/// rocprofv3 gives code without a line of its own the line of the instruction before it.
+fn fill_in_line_zero(rows: &mut [ListingRow]) {
+    for index in 1..rows.len() {
+        if let [before, row] = &mut rows[index - 1..=index]
+            && row.source.ends_with(":0")
+            && !before.is_heading
+        {
+            row.source.clone_from(&before.source);
+        }
+    }
 }

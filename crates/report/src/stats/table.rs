@@ -44,7 +44,8 @@ impl Page<'_> {
         if self.selection.by == Grouping::Kernel {
             let rows =
                 profiles.iter().flat_map(|profile| profile.stats.rows(Grouping::Kernel, profile.program));
-            return self.ranking(&Row::ranked(rows.map(|row| (row.subject, row.cost))), profiles[0].program);
+            self.ranking(&Row::ranked(rows.map(|row| (row.subject, row.cost))), profiles[0].program)?;
+            return self.doubts(profiles);
         }
         let detailed = costliest(profiles, MOST_DETAILED_DISPATCHES);
         for &profile in &detailed {
@@ -57,6 +58,16 @@ impl Page<'_> {
                 "Only the {} costliest dispatches are ranked; choose others with --dispatch, --kernel or a path.",
                 detailed.len()
             ))?;
+        }
+        Ok(())
+    }
+
+    fn doubts(&mut self, profiles: &[Profile<'_>]) -> io::Result<()> {
+        let doubted = profiles.iter().filter(|profile| !profile.stats.verdict.is_clean());
+        for Profile { stats, .. } in doubted.take(MOST_DETAILED_DISPATCHES) {
+            writeln!(self.out)?;
+            self.remark(&stats.origin.to_string())?;
+            verdict::write(self.out, &stats.verdict, self.style)?;
         }
         Ok(())
     }
@@ -123,15 +134,11 @@ impl Page<'_> {
         writeln!(self.out)?;
         table.write(self.out, self.style)?;
 
-        let mut remark =
-            "Cycles are latency (which includes stall) plus idle, summed over the traced waves.".to_owned();
+        let mut remark = "Cycles: latency (stall included) + idle, over all traced waves.".to_owned();
         if shown.len() < rows.len() {
             let share = percent(cycles(shown), total);
-            remark += &format!(
-                " These {} of {} hold {share}; --top shows more.",
-                shown.len(),
-                counted(rows.len(), "row")
-            );
+            remark +=
+                &format!(" Shown: {} of {}, {share}; see --top.", shown.len(), counted(rows.len(), "row"));
         }
         self.remark(&remark)
     }

@@ -95,6 +95,7 @@ impl Layout {
                 traces: container.traces,
                 code_by_address: container.code,
                 target: container.target,
+                doubts: container.damage.iter().map(Doubt::from).collect(),
                 ..Found::default()
             }),
             Err(problem) => self.problems.push(problem),
