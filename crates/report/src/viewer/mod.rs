@@ -1,1 +1,167 @@
-//! `viewer`.
+//! The viewer: one HTML file that opens offline and makes no request.
+//!
+//! Its statistics always cover every traced wave. Its timeline draws at most
+//! [`Options::max_instructions`], and the page says when that is not all of them.
+//!
+//! ```no_run
+//! use wavetap_report::atomic::write_file;
+//! use wavetap_report::viewer::{Options, Page};
+//! use wavetap_store::Capture;
+//!
+//! let capture = Capture::open(&["runs".into()], &wavetap_store::Options::default())?;
+//! let page = Page::new(&capture, &Options::default());
+//! write_file("report.html".as_ref(), |out| page.write(out))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod allowance;
+mod causes;
+mod code;
+mod columns;
+mod contents;
+mod document;
+mod facts;
+mod host;
+mod model;
+mod profile;
+mod recorder;
+mod script;
+mod series;
+pub(crate) mod sources;
+mod timeline;
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+use wavetap_store::{Capture, Dispatch};
+
+use self::code::Interner;
+pub use self::contents::{Contents, EmbeddedSource, OmittedSource};
+use self::document::{Blob, Blobs};
+use self::model::{DispatchEntry, Embedded, Index, SourceFile};
+use self::profile::{Profile, Size};
+use self::sources::{Finder, Wanted};
+pub use self::sources::{InvalidSourceMap, Omission, SourceMap};
+use crate::number::{counted, grouped};
+
+/// What goes into a page.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether to embed the text of source files. File names and line numbers are there either way.
+    pub source_text: bool,
+    /// Where sources have moved to. The first map that leads to a file is used.
+    pub source_maps: Vec<SourceMap>,
+    /// The most executed instructions that the timelines of all dispatches draw together.
+    pub max_instructions: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { source_text: true, source_maps: Vec::new(), max_instructions: 3_000_000 }
+    }
+}
+
+/// A page that is ready to be written.
+#[derive(Debug)]
+pub struct Page {
+    index: Index,
+    blobs: Blobs,
+    contents: Contents,
+}
+
+impl Page {
+    /// How many times [`Page::new`] decodes each trace: to count, to explain and to record the timeline.
+    pub const PASSES: u64 = 3;
+
+    /// The page of a capture's dispatches and host events.
+    pub fn new(capture: &Capture, options: &Options) -> Self {
+        let index = Index {
+            version: env!("CARGO_PKG_VERSION"),
+            warnings: capture.problems.iter().map(ToString::to_string).collect(),
+            ..Index::default()
+        };
+        let mut page = Self { index, blobs: Blobs::default(), contents: Contents::default() };
+        let files = page.add_dispatches(&capture.dispatches, options.max_instructions);
+        page.add_sources(files, options);
+        page.contents.host_events = host::add(&mut page.index, &capture.host_folders);
+        page.contents.limits = page.index.limits.clone();
+        page
+    }
+
+    /// What the page holds and leaves out.
+    pub fn contents(&self) -> &Contents {
+        &self.contents
+    }
+
+    /// Writes the HTML.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        document::write(out, &Blob::of_json(&self.index), &self.blobs)
+    }
+
+    /// Returns the source files that they name.
+    fn add_dispatches(&mut self, dispatches: &[Dispatch], max_instructions: u64) -> Vec<Wanted> {
+        let sizes: Vec<Size> = dispatches.par_iter().map(Size::of).collect();
+        let needs: Vec<u64> = sizes.iter().map(Size::total).collect();
+        let allowances = allowance::among_dispatches(max_instructions, &needs);
+        let jobs = (dispatches, &sizes, allowances).into_par_iter();
+        let profiles: Vec<_> =
+            jobs.map(|(dispatch, size, allowance)| Profile::new(dispatch, size, allowance)).collect();
+
+        let cut = profiles.iter().filter(|profile| !profile.is_whole).count();
+        self.index.limits.extend((cut > 0).then(|| wave_limit(max_instructions, needs.iter().sum())));
+        let mut files = Interner::default();
+        for profile in profiles {
+            self.contents.waves_traced += profile.waves_traced;
+            self.contents.waves_drawn += profile.waves_drawn;
+            self.contents.verdicts.push(profile.verdict);
+            self.index.dispatches.push(DispatchEntry {
+                kernel: profile.kernel,
+                label: profile.label,
+                wave_cycles: profile.wave_cycles,
+                details: self.blobs.add(profile.details),
+                executions: self.blobs.add(profile.executions),
+                sources: profile.files.into_iter().map(|file| files.index(file)).collect(),
+            });
+        }
+        files.items
+    }
+
+    fn add_sources(&mut self, files: Vec<Wanted>, options: &Options) {
+        let mut finder = Finder::new(&options.source_maps);
+        // Each decoded directory has its own copy of a file, and they are usually all the same.
+        let mut blob_of_text = HashMap::new();
+        for wanted in files {
+            let found = if options.source_text { finder.find(&wanted) } else { Err(Omission::Unwanted) };
+            let path = wanted.path;
+            let (embedded, absence) = match found {
+                Ok(found) => {
+                    let (from, bytes) = (found.file.display().to_string(), found.text.len());
+                    let add = |text: &String| self.blobs.add(Blob::of_bytes([text.as_bytes()]));
+                    let blob = *blob_of_text.entry(found.text).or_insert_with_key(add);
+                    self.contents.embedded.push(EmbeddedSource {
+                        path: path.clone(),
+                        file: from.clone(),
+                        bytes,
+                    });
+                    (Some(Embedded { from, bytes, blob }), None)
+                }
+                Err(reason) => {
+                    self.contents.omitted.push(OmittedSource { path: path.clone(), reason });
+                    (None, Some(reason.to_string()))
+                }
+            };
+            self.index.sources.push(SourceFile { path, embedded, absence });
+        }
+    }
+}
+
+fn wave_limit(most: u64, executed: u64) -> String {
+    format!(
+        "the timelines draw at most {} of {}, shared evenly among dispatches: first the engine of the slowest \
+         wave, from its start, then other whole engines; the statistics cover all waves",
+        grouped(most),
+        counted(executed, "executed instruction"),
+    )
+}

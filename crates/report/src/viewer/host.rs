@@ -1,0 +1,59 @@
+//! Host events, as the page has them.
+
+use std::path::PathBuf;
+
+use wavetap_analyze::host::{Activity, Extent, Group, Process, Summary, Timeline};
+
+use super::model::{Host, HostEvent, HostTotal, Index};
+use crate::number::{counted, grouped};
+
+const MAX_EVENTS: usize = 200_000;
+const MAX_TOTALS: usize = 2_000;
+
+/// Adds the events recorded under `paths`, and returns how many there are.
+pub(super) fn add(index: &mut Index, paths: &[PathBuf]) -> u64 {
+    let summary = Summary::load(paths);
+    index.warnings.extend_from_slice(&summary.warnings);
+    if summary.is_empty() {
+        return 0;
+    }
+    let timeline = Timeline::load(paths, MAX_EVENTS);
+    if timeline.left_out > 0 {
+        let left_out = counted(timeline.left_out, "host event");
+        index.limits.push(format!("the timeline leaves out the last {left_out}; the totals count them"));
+    }
+    if summary.groups.len() > MAX_TOTALS {
+        let (listed, all) = (grouped(MAX_TOTALS), grouped(summary.groups.len()));
+        index.limits.push(format!("only the {listed} longest of {all} totals of host events are listed"));
+    }
+    let processes = timeline.processes.iter();
+    let events =
+        processes.flat_map(|process| process.activities.iter().map(move |activity| event(process, activity)));
+    let totals = summary.groups.into_iter().take(MAX_TOTALS).map(total);
+    index.host = Some(Host { events: events.collect(), totals: totals.collect() });
+    summary.events
+}
+
+fn event(process: &Process, activity: &Activity) -> HostEvent {
+    let unfinished =
+        (activity.extent == Extent::Unfinished).then(|| "It had not ended when the log did".to_owned());
+    let arguments = activity.arguments.iter().map(|(name, value)| format!("{name}: {value}"));
+    HostEvent {
+        thread: format!("{} · thread {}", process.label, activity.thread),
+        kind: activity.kind,
+        name: activity.name.clone(),
+        details: unfinished.into_iter().chain(activity.source.clone()).chain(arguments).collect(),
+        begin: activity.start_ns,
+        end: activity.start_ns.saturating_add(activity.duration_ns),
+    }
+}
+
+fn total(group: Group) -> HostTotal {
+    HostTotal {
+        kind: group.kind,
+        name: group.name,
+        place: group.source,
+        count: group.count,
+        nanoseconds: group.total_ns,
+    }
+}

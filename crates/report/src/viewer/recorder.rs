@@ -1,0 +1,113 @@
+//! The sinks that gather what the timeline draws of one shader engine.
+
+use std::collections::BTreeMap;
+
+use wavetap_analyze::explain::{LineFacts, Step, WaveReplay};
+use wavetap_core::{Cycle, WavePlace};
+use wavetap_decode::{CounterSample, Listing, Occupancy, RealtimeSample, Sink, WavePiece};
+use wavetap_store::Program;
+
+use super::code::Code;
+use super::columns::{Columns, Execution};
+use super::series::Residents;
+
+/// Counts executed instructions.
+#[derive(Debug, Default)]
+pub(super) struct Census(pub u64);
+
+impl Sink for Census {
+    fn wave(&mut self, piece: &WavePiece<'_>, _: &Listing) {
+        self.0 += piece.instructions.len() as u64;
+    }
+}
+
+pub(super) struct RecordedWave {
+    pub place: WavePlace,
+    pub begin: Cycle,
+    /// None if the allowance ran out first.
+    pub end: Option<Cycle>,
+    pub columns: Columns,
+}
+
+/// What a [`Recorder`] gathers, on its engine's own clock.
+#[derive(Default)]
+pub(super) struct Recording {
+    pub waves: BTreeMap<u64, RecordedWave>,
+    pub residents: Residents,
+    pub counters: Vec<CounterSample>,
+    /// The first and the last sample.
+    pub realtime: Option<(RealtimeSample, RealtimeSample)>,
+}
+
+pub(super) struct Recorder<'a> {
+    pub recording: Recording,
+    code: &'a Code<'a>,
+    facts: LineFacts<'a>,
+    /// The listing's row for each line.
+    rows: Vec<Option<usize>>,
+    live: BTreeMap<u64, WaveReplay>,
+    allowance: u64,
+}
+
+impl<'a> Recorder<'a> {
+    /// Keeps the first `allowance` instructions that are decoded.
+    pub fn new(program: &'a Program, code: &'a Code<'a>, allowance: u64) -> Self {
+        let (recording, facts) = (Recording::default(), LineFacts::new(program));
+        Self { recording, code, facts, rows: vec![None], live: BTreeMap::new(), allowance }
+    }
+}
+
+impl Sink for Recorder<'_> {
+    fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+        if self.allowance == 0 {
+            return;
+        }
+        self.rows.extend(listing.lines_from(self.rows.len()).map(|(_, pc)| self.code.row(pc)));
+        let kept = (piece.instructions.len() as u64).min(self.allowance) as usize;
+        self.allowance -= kept as u64;
+        let end = piece.end.filter(|_| kept == piece.instructions.len());
+        let piece = WavePiece { instructions: &piece.instructions[..kept], end, ..*piece };
+
+        let (id, place, begin) = (piece.wave.id, piece.wave.place, piece.wave.begin);
+        let new = || RecordedWave { place, begin, end: None, columns: Columns::new(begin) };
+        let wave = self.recording.waves.entry(id).or_insert_with(new);
+        let replay = self.live.entry(id).or_insert_with(|| WaveReplay::new(piece.wave));
+        replay.feed(&piece, listing, &mut self.facts, |step| record(step, &self.rows, &mut wave.columns));
+        if let Some(end) = end {
+            wave.end = Some(end.time);
+            self.live.remove(&id);
+        }
+    }
+
+    fn occupancy(&mut self, records: &[Occupancy]) {
+        for record in records.iter().filter(|record| !record.unpaired) {
+            self.recording.residents.change(record.time.0, if record.start { 1 } else { -1 });
+        }
+    }
+
+    fn counters(&mut self, records: &[CounterSample]) {
+        self.recording.counters.extend_from_slice(records);
+    }
+
+    fn realtime(&mut self, records: &[RealtimeSample]) {
+        for &record in records {
+            self.recording.realtime.get_or_insert((record, record)).1 = record;
+        }
+    }
+}
+
+fn record(step: &Step<'_>, rows: &[Option<usize>], columns: &mut Columns) {
+    let only_idle = step.line.is_none() && step.stall == 0 && step.issue == 0;
+    if only_idle {
+        return;
+    }
+    columns.push(Execution {
+        row: step.line.and_then(|line| *rows.get(line.index())?),
+        idle: (step.start + step.idle as i64 - columns.end).max(0) as u64,
+        stall: step.stall,
+        issue: step.issue,
+        busy: step.issue.max(step.matrix_cycles.into()),
+        stall_cause: step.stall_cause,
+        issue_cause: step.issue_cause,
+    });
+}
