@@ -1,12 +1,14 @@
 //! `wavetap record`: runs a program so that each of its processes writes a capture folder.
 
 mod outcome;
+mod traced;
 
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
 pub use outcome::{Failure, Folder, Outcome};
+pub use traced::Traced;
 pub use wavetap_capture::{Iterations, Pattern, Selection};
 
 use wavetap_att::Options;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use wavetap_capture::{Dispatch, EngineStatus, Kernel, Manifest, Tool, find_folders};
+use wavetap_capture::{Dispatch, Kernel, MANIFEST_FILE, Manifest, Tool, find_folders};
 
-use super::Settings;
+use super::{Settings, Traced, traced};
 use crate::Ended;
 
 /// How a recorded program ended, and what its processes captured.
@@ -33,7 +33,7 @@ pub struct Folder {
 }
 
 /// Why a run did not give the capture that was asked for.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {
     /// No process made a folder.
@@ -45,15 +45,15 @@ pub enum Failure {
     /// The runtime started, but no kernel went through its queues.
     #[error("nothing was traced: the program launched no kernel")]
     NoKernels,
-    /// The patterns accept none of these kernels.
+    /// The patterns accept none of the kernels.
     #[error("nothing was traced: no kernel matched")]
-    NoMatch(Vec<String>),
-    /// These kernels matched, but ran only on other GPUs.
+    NoMatch,
+    /// Kernels matched, but ran only on other GPUs.
     #[error("nothing was traced: no matching kernel ran on the chosen GPUs")]
-    WrongGpu(Vec<String>),
-    /// These kernels matched, but were not launched often enough.
+    WrongGpu,
+    /// Kernels matched, but were not launched often enough.
     #[error("nothing was traced: no matching kernel reached the chosen iterations")]
-    TooFewLaunches(Vec<String>),
+    TooFewLaunches,
     /// Some dispatches have no usable trace.
     #[error("{failed} of {chosen} chosen dispatches could not be traced")]
     Dispatches {
@@ -63,18 +63,8 @@ pub enum Failure {
         chosen: usize,
     },
     /// The plug-in traced nothing, and has said why in the manifest.
-    #[error("nothing was traced, because of the problems above")]
+    #[error("nothing was traced: the plug-in met a problem")]
     Problems,
-}
-
-impl Failure {
-    /// The kernels that were seen, if the failure is that none of them was chosen.
-    pub fn kernels_seen(&self) -> &[String] {
-        match self {
-            Self::NoMatch(kernels) | Self::WrongGpu(kernels) | Self::TooFewLaunches(kernels) => kernels,
-            _ => &[],
-        }
-    }
 }
 
 impl Outcome {
@@ -89,15 +79,35 @@ impl Outcome {
         outcome
     }
 
-    /// The chosen dispatches of all processes.
-    pub fn dispatches(&self) -> impl Iterator<Item = (&Folder, &Dispatch)> {
-        self.folders
-            .iter()
-            .flat_map(|folder| folder.manifest.dispatches.iter().map(move |each| (folder, each)))
+    /// Decodes each chosen dispatch, to give its verdict.
+    pub fn decode(&self) -> Vec<Traced<'_>> {
+        let with_dispatches = self.folders.iter().filter(|folder| !folder.manifest.dispatches.is_empty());
+        with_dispatches.flat_map(traced::decode).collect()
     }
 
-    /// Whether any process loaded this plug-in.
-    pub fn loaded(&self, tool: Tool) -> bool {
+    /// The name of every kernel that was launched, sorted.
+    pub fn kernels_seen(&self) -> Vec<&str> {
+        Vec::from_iter(BTreeSet::from_iter(self.kernels().map(|kernel| kernel.name.as_str())))
+    }
+
+    /// What went wrong apart from any one dispatch.
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        self.folders.iter().flat_map(|Folder { path, manifest }| {
+            let path = path.join(MANIFEST_FILE);
+            let damage = manifest.damage.iter().map(move |damage| format!("{}: {damage}", path.display()));
+            manifest.problems.iter().cloned().chain(damage)
+        })
+    }
+
+    fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {
+        self.folders.iter().flat_map(|folder| &folder.manifest.dispatches)
+    }
+
+    fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.folders.iter().flat_map(|folder| &folder.manifest.kernels)
+    }
+
+    fn loaded(&self, tool: Tool) -> bool {
         self.folders.iter().any(|folder| folder.manifest.process.tool == tool)
     }
 
@@ -106,7 +116,7 @@ impl Outcome {
             return Some(Failure::SubscriberNotLoaded);
         }
         let chosen = self.dispatches().count();
-        let failed = self.dispatches().filter(|(_, dispatch)| has_failed(dispatch)).count();
+        let failed = self.dispatches().filter(|dispatch| traced::failure(dispatch).is_some()).count();
         let events_are_enough = settings.sycl && settings.selection.include.is_none();
         match (chosen, failed) {
             (0, _) if events_are_enough => None,
@@ -117,30 +127,20 @@ impl Outcome {
     }
 
     fn why_nothing_was_chosen(&self, settings: &Settings) -> Failure {
-        let manifests = || self.folders.iter().map(|folder| &folder.manifest);
-        let kernels: Vec<&Kernel> = manifests().flat_map(|manifest| &manifest.kernels).collect();
-        let names = Vec::from_iter(BTreeSet::from_iter(kernels.iter().map(|kernel| kernel.name.clone())));
-        let matched = || kernels.iter().filter(|kernel| kernel.matched);
+        let has_kernels = self.kernels().next().is_some();
+        let matched = || self.kernels().filter(|kernel| kernel.matched);
         if !self.loaded(Tool::Hsa) {
             Failure::ToolNotLoaded
-        } else if !kernels.is_empty() && matched().next().is_none() {
-            Failure::NoMatch(names)
-        } else if manifests().any(|manifest| !manifest.problems.is_empty()) {
+        } else if has_kernels && matched().next().is_none() {
+            Failure::NoMatch
+        } else if self.problems().next().is_some() {
             Failure::Problems
-        } else if kernels.is_empty() {
+        } else if !has_kernels {
             Failure::NoKernels
         } else if matched().any(|kernel| settings.selection.wants_gpu(kernel.gpu)) {
-            Failure::TooFewLaunches(names)
+            Failure::TooFewLaunches
         } else {
-            Failure::WrongGpu(names)
+            Failure::WrongGpu
         }
     }
-}
-
-/// A full buffer is no failure: the start of the trace is still good.
-fn has_failed(dispatch: &Dispatch) -> bool {
-    let is_usable = |status| matches!(status, EngineStatus::Complete | EngineStatus::BufferFull);
-    dispatch.failure.is_some()
-        || dispatch.engines.is_empty()
-        || !dispatch.engines.iter().all(|engine| is_usable(engine.status))
 }

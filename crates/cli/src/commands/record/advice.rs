@@ -1,0 +1,106 @@
+//! What went wrong in a recorded run, and what to run next.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use wavetap::launch::record::{Failure, Outcome, Settings, Traced};
+use wavetap::report::number::counted;
+
+use super::summary::Summary;
+use crate::output;
+
+const MOST_WARNINGS: usize = 10;
+const MOST_KERNELS: usize = 40;
+const LONGEST_KERNEL_NAME: usize = 160;
+
+pub fn give(outcome: &Outcome, summary: &Summary<'_>, settings: &Settings) {
+    let mut said = BTreeSet::new();
+    let warnings = summary.warnings.iter().cloned().chain(summary.dispatches.iter().flat_map(warnings));
+    warnings.filter(|warning| said.insert(warning.clone())).take(MOST_WARNINGS).for_each(output::warn);
+    if !outcome.ended.status.success() {
+        output::warn(format_args!("the program {}", outcome.ended));
+    }
+    if let Some(failure) = outcome.failure {
+        let is_about_choice =
+            matches!(failure, Failure::NoMatch | Failure::WrongGpu | Failure::TooFewLaunches);
+        let kernels = if is_about_choice { list(&outcome.kernels_seen()) } else { String::new() };
+        output::error(format_args!("{failure}{kernels}"));
+        remedy(failure, settings).into_iter().for_each(output::help);
+    }
+
+    let folder = quoted(place(outcome, settings));
+    if summary.dispatches.iter().any(|traced| traced.verdict.is_some()) {
+        output::help(format_args!("next, run: wavetap explain {folder}"));
+    } else if outcome.failure.is_none() {
+        output::help(format_args!("next, run: wavetap stats {folder}"));
+    }
+}
+
+fn warnings(traced: &Traced<'_>) -> Vec<String> {
+    let kernel = shortened(&traced.dispatch.kernel);
+    let doubts = traced.verdict.iter().flat_map(|verdict| &verdict.doubts);
+    match &traced.failure {
+        Some(failure) => vec![format!("{kernel}: {failure}")],
+        None => doubts.map(|doubt| format!("{kernel}: {doubt}\n{}", doubt.advice())).collect(),
+    }
+}
+
+fn list(kernels: &[&str]) -> String {
+    let shown = kernels.iter().take(MOST_KERNELS).map(|kernel| format!("\n{}", shortened(kernel)));
+    let more = match kernels.len().saturating_sub(MOST_KERNELS) {
+        0 => String::new(),
+        more => format!("\nand {more} more; --format json lists them all"),
+    };
+    format!("; the program launched {}:{}{more}", counted(kernels.len(), "kernel"), String::from_iter(shown))
+}
+
+fn shortened(kernel: &str) -> String {
+    match kernel.char_indices().nth(LONGEST_KERNEL_NAME) {
+        Some((end, _)) => format!("{}…", &kernel[..end]),
+        None => kernel.to_owned(),
+    }
+}
+
+fn remedy(failure: Failure, settings: &Settings) -> Option<String> {
+    let selection = &settings.selection;
+    Some(match failure {
+        Failure::ToolNotLoaded => "`wavetap doctor` checks the runtime and the GPUs. A wrapper that clears the \
+            environment, as sudo and containers do, must go before wavetap. For SYCL on another device, add --sycl"
+            .to_owned(),
+        Failure::SubscriberNotLoaded => "check that the program uses a SYCL runtime built with XPTI. If \
+            libxptifw.so is not beside libsycl.so, set XPTI_FRAMEWORK_DISPATCHER to its path"
+            .to_owned(),
+        Failure::NoKernels => "`wavetap doctor` shows the GPUs that the runtime finds".to_owned(),
+        Failure::NoMatch if selection.exclude.is_some() => "change --kernel or --exclude".to_owned(),
+        Failure::NoMatch => "give --kernel a part of one of those names".to_owned(),
+        Failure::WrongGpu => "--gpu counts from 0 among the GPUs that the program sees; leave it out for all".to_owned(),
+        Failure::TooFewLaunches => {
+            format!("--iterations {} counts each kernel's launches from 1; try a lower one", selection.iterations)
+        }
+        _ => return None,
+    })
+}
+
+/// The folder that holds this run and, if it can be helped, no other.
+fn place<'a>(outcome: &'a Outcome, settings: &'a Settings) -> &'a Path {
+    match (&outcome.folders[..], outcome.other_folders) {
+        (_, 0) => {}
+        ([only], _) => return &only.path,
+        (_, others) => {
+            let output = settings.output.display();
+            output::note(format_args!(
+                "{output} also holds {} of other runs or ranks",
+                counted(others, "folder")
+            ));
+        }
+    }
+    &settings.output
+}
+
+/// The path as a shell needs it.
+fn quoted(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    let is_plain =
+        path.chars().all(|character| character.is_alphanumeric() || "/._-+:,=@".contains(character));
+    if is_plain { path.into_owned() } else { format!("'{}'", path.replace('\'', r"'\''")) }
+}
