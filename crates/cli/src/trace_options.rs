@@ -1,39 +1,54 @@
-//! The flags that say what the hardware traces.
+//! The flags that say what the hardware traces. Each also takes rocprofv3's spelling.
 
-use wavetap::att::{Counter, Options};
+use wavetap::att::{Counter, InvalidOption, Options};
 
 use crate::{status, values};
+
+/// An alias, so that clap takes one flag's list for a single value.
+type Counters = Vec<Counter>;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What the hardware traces")]
 pub struct TraceOptions {
     /// The CU (on RDNA, the WGP) of each engine whose instructions are traced
     #[arg(long, value_name = "N", default_value = "1", value_parser = values::integer::<u32>)]
+    #[arg(visible_alias = "att-target-cu")]
     target_cu: u32,
     /// One bit for each shader engine to trace
     #[arg(long, value_name = "MASK", default_value = "0x1", value_parser = values::integer::<u64>)]
+    #[arg(visible_alias = "att-shader-engine-mask")]
     se_mask: u64,
     /// On gfx9 a mask of four SIMDs; on RDNA its low two bits number one SIMD
     #[arg(long, value_name = "S", default_value = "0xf", value_parser = values::integer::<u32>)]
+    #[arg(visible_alias = "att-simd-select")]
     simd: u32,
     /// Device memory for all traced engines together
     #[arg(long, value_name = "BYTES", default_value = "256M", value_parser = values::size)]
+    #[arg(visible_alias = "att-buffer-size")]
     buffer_size: u64,
     /// Record only when waves start and end
     #[arg(long)]
     occupancy: bool,
     /// On gfx9, sample an SQ counter, such as SQ_INSTS_MFMA (up to eight)
-    #[arg(long = "counter", value_name = "NAME[:SIMDS]", value_delimiter = ',')]
-    counters: Vec<Counter>,
+    #[arg(long = "counter", value_name = "NAME[:SIMDS]", value_parser = counters)]
+    #[arg(visible_alias = "att-perfcounters")]
+    counters: Vec<Counters>,
     /// On gfx9, sample the counters that show how busy each kind of unit is
     #[arg(long)]
     activity: bool,
     /// How often counters are sampled, from 1 (most often) to 32
     #[arg(long, value_name = "N", default_value = "8", value_parser = values::integer::<u32>)]
+    #[arg(visible_alias = "att-perfcounter-ctrl")]
     counter_period: u32,
     /// Record the constant-rate clock, so that cycles can be turned into time
     #[arg(long)]
     clock_markers: bool,
+    /// rocprofv3's spelling of --activity --counter-period N
+    #[arg(long, value_name = "N", value_parser = values::integer::<u32>, conflicts_with = "counter_period")]
+    att_activity: Option<u32>,
+    /// On gfx9, count on the target CU alone
+    #[arg(long, visible_alias = "att-perfcounter-target-only")]
+    count_target_only: bool,
 }
 
 impl TraceOptions {
@@ -45,18 +60,29 @@ impl TraceOptions {
         options.simd = self.simd;
         options.buffer_size = self.buffer_size;
         options.occupancy_only = self.occupancy;
-        options.counters.clone_from(&self.counters);
-        options.activity = self.activity;
-        options.counter_period = self.counter_period;
+        options.counters = self.counters.concat();
+        options.activity = self.activity || self.att_activity.is_some();
+        options.counter_period = self.att_activity.unwrap_or(self.counter_period);
+        if self.count_target_only {
+            options.counter_cu_mask = 1_u32.unbounded_shl(self.target_cu);
+        }
         options.clock_markers = self.clock_markers;
         options
     }
 
     /// The options, unless no GPU accepts them.
-    #[allow(dead_code)]
     pub fn options(&self) -> anyhow::Result<Options> {
-        let options = self.unchecked();
+        let mut options = self.unchecked();
+        // To rocprofv3, a period of 0 means no counters.
+        if options.counter_period == 0 && options.counters.is_empty() && !options.activity {
+            options.counter_period = Options::default().counter_period;
+        }
         options.check().map_err(status::usage)?;
         Ok(options)
     }
+}
+
+/// rocprofv3 takes commas or spaces between the names.
+fn counters(list: &str) -> Result<Counters, InvalidOption> {
+    list.split([',', ' ']).filter(|name| !name.is_empty()).map(str::parse).collect()
 }

@@ -7,6 +7,8 @@
 pub use wavetap_analyze as analyze;
 #[cfg(feature = "att")]
 pub use wavetap_att as att;
+#[cfg(feature = "capture")]
+pub use wavetap_capture as capture;
 #[cfg(feature = "codeobj")]
 pub use wavetap_codeobj as codeobj;
 pub use wavetap_core as core;

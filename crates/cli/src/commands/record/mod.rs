@@ -15,9 +15,8 @@ use wavetap::launch::record::{self, Iterations, Pattern, Settings};
 use self::summary::Summary;
 use crate::output::{self, Format};
 use crate::plugins::{self, PLUGINS};
-use crate::{status, trace_options};
-
-const WHAT: &str = "What to trace";
+use crate::status;
+use crate::trace_options::TraceOptions;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,7 +31,7 @@ pub enum Command {
     Record(Box<Arguments>),
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Arguments {
     /// The folder to write into
     #[arg(short, long, short_alias = 'd', alias = "output-directory", value_name = "DIR")]
@@ -47,45 +46,46 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 20)]
     top: usize,
     /// The program and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    #[arg(required = true, last = true, value_name = "PROGRAM")]
     program: Vec<OsString>,
     #[command(flatten)]
     choice: Choice,
     #[command(flatten)]
-    trace: trace_options::Arguments,
+    trace: TraceOptions,
     #[command(flatten)]
     needless: Needless,
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
+#[command(next_help_heading = "Which dispatches")]
 struct Choice {
     /// Only kernels whose name, mangled or not, holds a match
-    #[arg(short, long, visible_alias = "kernel-include-regex", value_name = "REGEX", help_heading = WHAT)]
+    #[arg(short, long, visible_alias = "kernel-include-regex", value_name = "REGEX")]
     kernel: Option<Pattern>,
     /// No kernels whose name holds a match
-    #[arg(long, visible_alias = "kernel-exclude-regex", value_name = "REGEX", help_heading = WHAT)]
+    #[arg(long, visible_alias = "kernel-exclude-regex", value_name = "REGEX")]
     exclude: Option<Pattern>,
     /// Which launches of each kernel, from 1: 3, 2-5, 4-, 1,8-9 or all [default: 1]
-    #[arg(long, visible_alias = "kernel-iteration-range", value_name = "RANGE", num_args = 1.., help_heading = WHAT)]
+    #[arg(long, visible_alias = "kernel-iteration-range", value_name = "RANGE", num_args = 1..)]
     iterations: Vec<String>,
     /// Only these GPUs, numbered from 0 as the program sees them [default: all]
-    #[arg(long, visible_alias = "att-gpu-index", value_name = "N", value_delimiter = ',', help_heading = WHAT)]
+    #[arg(long, visible_alias = "att-gpu-index", value_name = "N", value_delimiter = ',')]
     gpu: Vec<u32>,
     /// Trace N dispatches in a row from each chosen one, whatever their kernel
-    #[arg(long, visible_alias = "att-consecutive-kernels", value_name = "N", help_heading = WHAT)]
+    #[arg(long, visible_alias = "att-consecutive-kernels", value_name = "N")]
     consecutive: Option<u32>,
     /// Keep other queues' kernels from running beside a traced one
-    #[arg(long, visible_alias = "att-serialize-all", value_name = "BOOL", help_heading = WHAT)]
+    #[arg(long, visible_alias = "att-serialize-all", value_name = "BOOL")]
     #[arg(num_args = 0..=1, default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
     #[arg(hide_possible_values = true)]
     serialize_all: Option<bool>,
-    /// Give up on a traced dispatch that takes longer
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = WHAT)]
+    /// Give up on a traced dispatch that takes longer [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
 }
 
 /// Flags in rocprofv3 command lines that mean nothing here.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 struct Needless {
     #[arg(long, alias = "advanced-thread-trace", hide = true, num_args = 0..=1)]
     #[arg(value_parser = clap::builder::BoolishValueParser::new())]
