@@ -48,5 +48,8 @@ pub const MANIFEST_FILE: &str = "manifest.jsonl";
 /// The name of the host events' log in a process's folder.
 pub const EVENTS_FILE: &str = "events.jsonl";
 
+/// An empty file that says that entries are missing from the manifest. It takes no room on a full disk.
+const INCOMPLETE_FILE: &str = "INCOMPLETE";
+
 /// The version of the folder's format. Fields and entries are added without raising it.
 pub const SCHEMA: u32 = 1;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CodeObject, Dispatch, Error, Gpu, Kernel, MANIFEST_FILE, Process, SCHEMA};
+use crate::{CodeObject, Dispatch, Error, Gpu, INCOMPLETE_FILE, Kernel, MANIFEST_FILE, Process, SCHEMA};
 
 /// Room for some 100,000 traced dispatches.
 const MAX_BYTES: u64 = 256 << 20;
@@ -46,13 +46,16 @@ pub struct Manifest {
     pub problems: Vec<String>,
     /// Each line of the manifest that was skipped, and why.
     pub damage: Vec<String>,
+    /// Whether entries are missing because they could not be written.
+    pub is_incomplete: bool,
 }
 
 impl Manifest {
     /// Reads the manifest in a process's folder.
     pub fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(MANIFEST_FILE);
-        Self::parse(&read_bounded(&path).map_err(Error::io("read", &path))?, &path)
+        let manifest = Self::parse(&read_bounded(&path).map_err(Error::io("read", &path))?, &path)?;
+        Ok(Self { is_incomplete: folder.join(INCOMPLETE_FILE).exists(), ..manifest })
     }
 
     /// Parses the contents of a manifest. `path` is only named in errors.
@@ -61,7 +64,8 @@ impl Manifest {
             bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).split(|&byte| byte == b'\n');
         let process = parse_header(lines.next().unwrap_or_default(), path)?;
         let (gpus, kernels, code_objects, dispatches, problems, damage) = Default::default();
-        let mut manifest = Self { process, gpus, kernels, code_objects, dispatches, problems, damage };
+        let mut manifest =
+            Self { process, gpus, kernels, code_objects, dispatches, problems, damage, is_incomplete: false };
         let mut dispatches = BTreeMap::new();
         for (line, number) in lines.zip(2_u64..).filter(|(line, _)| !line.trim_ascii().is_empty()) {
             match parse_entry(line) {

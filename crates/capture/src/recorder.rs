@@ -11,7 +11,7 @@ use wavetap_streams::log::FileSink;
 
 use crate::manifest::Entry;
 use crate::{CodeObject, Dispatch, Engine, EngineStatus, Error, Gpu, Kernel, Process, Request, Tool};
-use crate::{EVENTS_FILE, MANIFEST_FILE};
+use crate::{EVENTS_FILE, INCOMPLETE_FILE, MANIFEST_FILE};
 
 /// Writes one process's folder, from any thread.
 ///
@@ -113,6 +113,9 @@ impl Recorder {
             // Half a line would spoil the next one too.
             file.write_all(&line).inspect_err(|_| drop(file.set_len(length)))
         });
+        if appended.is_err() {
+            let _ = File::create(self.folder.join(INCOMPLETE_FILE));
+        }
         appended.map_err(Error::io("write", &self.folder.join(MANIFEST_FILE)))
     }
 }

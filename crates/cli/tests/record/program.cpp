@@ -1,8 +1,12 @@
 // A SYCL program that a plain C++ compiler can build: its kernel is OpenCL C.
-// The tests find source lines by the "@" tags. With an argument, it aborts before it cleans up.
+// The tests find source lines by the "@" tags. Its argument is tour, threads or abort.
 #include <cstdio>
 #include <cstdlib>
+#include <string>
+#include <thread>
 #include <vector>
+
+#include <sys/resource.h>
 
 #include <sycl/backend/opencl.hpp>
 #include <sycl/sycl.hpp>
@@ -56,19 +60,41 @@ void use_images() {
 
 void provoke_an_error(sycl::queue &queue) {
   try {
-    queue.memset(nullptr, 0, 1);
+    queue.memset(nullptr, 0, 1); // @error
   } catch (const sycl::exception &) {
   }
 }
 
+void use_threads(sycl::queue &queue) {
+  std::vector<std::thread> threads;
+  for (int thread = 0; thread < 8; ++thread)
+    threads.emplace_back([&] {
+      void *memory = sycl::malloc_device(64, queue);
+      for (int round = 0; round < 50; ++round)
+        queue.memset(memory, round, 64).wait(); // @threaded
+      sycl::free(memory, queue);
+    });
+  for (std::thread &thread : threads)
+    thread.join();
+}
+
+void abort_without_a_core_file() {
+  rlimit none{};
+  setrlimit(RLIMIT_CORE, &none);
+  std::abort();
+}
+
 } // namespace
 
-int main(int argc, char **) {
+int main(int argc, char **argv) {
+  const std::string mode = argc > 1 ? argv[1] : "tour";
   sycl::queue queue(sycl::cpu_selector_v);
   std::printf("result %d\n", run_kernel(queue));
   std::fflush(stdout);
-  if (argc > 1)
-    std::abort();
+  if (mode == "abort")
+    abort_without_a_core_file();
+  if (mode == "threads")
+    use_threads(queue);
   use_unified_memory(queue);
   use_images();
   provoke_an_error(queue);

@@ -62,6 +62,9 @@ pub enum Failure {
         /// How many were chosen.
         chosen: usize,
     },
+    /// A manifest could not be written to the end.
+    #[error("the capture is incomplete: part of it could not be written")]
+    Incomplete,
     /// The plug-in traced nothing, and has said why in the manifest.
     #[error("nothing was traced: the plug-in met a problem")]
     Problems,
@@ -114,6 +117,9 @@ impl Outcome {
     fn judge(&self, settings: &Settings) -> Option<Failure> {
         if settings.sycl && !self.loaded(Tool::Sycl) {
             return Some(Failure::SubscriberNotLoaded);
+        }
+        if self.folders.iter().any(|folder| folder.manifest.is_incomplete) {
+            return Some(Failure::Incomplete);
         }
         let chosen = self.dispatches().count();
         let failed = self.dispatches().filter(|dispatch| traced::failure(dispatch).is_some()).count();

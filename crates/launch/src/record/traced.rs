@@ -33,23 +33,23 @@ impl Traced<'_> {
     }
 }
 
-pub(super) fn decode(folder: &Folder) -> Vec<Traced<'_>> {
+pub(super) fn decode<'a>(folder: &'a Folder) -> Vec<Traced<'a>> {
     let manifest = &folder.manifest;
     let mut verdicts = verdicts(folder);
-    let traced = |dispatch: &Dispatch| {
+    let traced = |dispatch: &'a Dispatch| {
         let verdict = verdicts.as_mut().ok().and_then(|verdicts| verdicts.remove(&dispatch.id));
-        let unreadable = match (&verdict, &verdicts) {
-            (Some(_), _) => None,
-            (None, Ok(_)) => Some("its trace cannot be read".to_owned()),
-            (None, Err(error)) => Some(error.to_string()),
+        let unreadable =
+            || verdicts.as_ref().map_or_else(ToString::to_string, |_| "its trace cannot be read".into());
+        let failure = match failure(dispatch) {
+            Some(_) if manifest.is_incomplete && is_unfinished(dispatch) => {
+                Some("it could not be saved".into())
+            }
+            failure => failure.or_else(|| verdict.is_none().then(unreadable)),
         };
-        (failure(dispatch).or(unreadable), verdict)
-    };
-    let results = manifest.dispatches.iter().map(traced).zip(&manifest.dispatches);
-    Vec::from_iter(results.map(|((failure, verdict), dispatch)| {
         let target = manifest.gpu(dispatch.gpu).map(|gpu| gpu.target);
         Traced { pid: manifest.process.pid, target, dispatch, failure, verdict }
-    }))
+    };
+    manifest.dispatches.iter().map(traced).collect()
 }
 
 fn verdicts(folder: &Folder) -> Result<HashMap<u64, Verdict>, OpenError> {
@@ -67,6 +67,10 @@ pub(super) fn failure(dispatch: &Dispatch) -> Option<String> {
     let is_usable = |status| matches!(status, EngineStatus::Complete | EngineStatus::BufferFull);
     let bad_engine = dispatch.engines.iter().find(|engine| !is_usable(engine.status));
     let bad_engine = bad_engine.map(|engine| format!("shader engine {}: {}", engine.index, engine.status));
-    let unfinished = dispatch.engines.is_empty().then(|| "the process ended before the trace did".to_owned());
+    let unfinished = is_unfinished(dispatch).then(|| "the process ended before the trace did".to_owned());
     dispatch.failure.clone().or(bad_engine).or(unfinished)
+}
+
+fn is_unfinished(dispatch: &Dispatch) -> bool {
+    dispatch.engines.is_empty() && dispatch.failure.is_none()
 }

@@ -77,6 +77,7 @@ fn remedy(failure: Failure, settings: &Settings) -> Option<String> {
         Failure::TooFewLaunches => {
             format!("--iterations {} counts each kernel's launches from 1; try a lower one", selection.iterations)
         }
+        Failure::Incomplete => "free some space, or choose another disk with -o".to_owned(),
         _ => return None,
     })
 }
