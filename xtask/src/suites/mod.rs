@@ -3,6 +3,7 @@
 mod abi;
 mod browser;
 mod exports;
+mod install;
 mod llvm;
 pub mod runtime;
 mod sycl;
@@ -22,4 +23,5 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "browser", prepare: browser::prepare },
     Suite { name: "sycl", prepare: sycl::prepare },
     Suite { name: "runtime", prepare: runtime::prepare },
+    Suite { name: "install", prepare: install::prepare },
 ];

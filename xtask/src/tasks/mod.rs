@@ -1,6 +1,7 @@
 //! One module per task.
 
 mod bench;
+pub mod dist;
 mod gen_demo;
 mod gen_headers;
 mod gen_isa;
@@ -12,6 +13,8 @@ pub enum Command {
     Test(test::Command),
     #[command(flatten)]
     Bench(bench::Command),
+    #[command(flatten)]
+    Dist(dist::Command),
     #[command(flatten)]
     GenIsa(gen_isa::Command),
     #[command(flatten)]
@@ -25,6 +28,7 @@ impl Command {
         match self {
             Self::Test(command) => command.run(),
             Self::Bench(command) => command.run(),
+            Self::Dist(command) => command.run(),
             Self::GenIsa(command) => command.run(),
             Self::GenHeaders(command) => command.run(),
             Self::GenDemo(command) => command.run(),

@@ -7,6 +7,7 @@ mod disasm;
 mod doctor;
 mod explain;
 mod export;
+mod manual;
 mod pm4;
 mod record;
 mod stats;
@@ -41,6 +42,8 @@ pub enum Command {
     Pm4(pm4::Command),
     #[command(flatten)]
     Doctor(doctor::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 impl Command {
@@ -58,6 +61,7 @@ impl Command {
             Self::Disasm(command) => command.run(),
             Self::Pm4(command) => command.run(),
             Self::Doctor(command) => command.run(),
+            Self::Manual(command) => command.run(),
         }
     }
 }

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod launching;
+mod suite_install;
 mod suite_runtime;
 mod suite_sycl;
 

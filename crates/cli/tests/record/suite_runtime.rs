@@ -12,7 +12,7 @@ use wavetap_simkit::{ALPHA, BETA, Failure, GAMMA, GPUS, Kernel, Outcome, PLUGIN,
 use crate::{WAVETAP, assert_ends, manifests, source, stats, with_private_cache};
 
 const KERNELS: [Kernel; 5] = [ALPHA, BETA, GAMMA, SCALE, PLUGIN];
-const BUFFER_BYTES: u64 = 24 << 20;
+const BUFFER_BYTES: u64 = 12 << 20;
 
 fn command(sim: &Simulator, options: &str, steps: &str) -> Command {
     let mut command = with_private_cache(sim.command(WAVETAP));
@@ -104,7 +104,7 @@ fn two_gpus_each_get_one_buffer_and_only_when_traced() {
         let Some(sim) = Simulator::new(&["gfx1100", "gfx942"]) else { return };
         record(&sim, options, steps).succeeded();
         assert_eq!(planted(&sim), expected);
-        let is_buffer = |(_, bytes): &(usize, u64)| bytes.abs_diff(BUFFER_BYTES) < 4 << 20;
+        let is_buffer = |(_, bytes): &(usize, u64)| bytes.abs_diff(BUFFER_BYTES) < 1 << 20;
         let buffers = sim.journal().vram_allocations.into_iter().filter(is_buffer);
         assert_eq!(sorted(buffers.map(|(gpu, _)| gpu)), with_buffers);
     }

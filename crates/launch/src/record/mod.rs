@@ -52,7 +52,7 @@ impl Settings {
     }
 }
 
-/// Runs the program to its end, and reads what its processes wrote.
+/// Runs the program to its end, and decodes what its processes wrote.
 ///
 /// An error means that it never ran. [`Outcome::failure`] says whether the capture is what was asked for.
 pub fn record(mut program: Program, settings: &Settings, plugins: &Plugins) -> Result<Outcome, Error> {

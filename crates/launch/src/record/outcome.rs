@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use wavetap_capture::{Dispatch, Kernel, MANIFEST_FILE, Manifest, Tool, find_folders};
+use wavetap_capture::{Kernel, MANIFEST_FILE, Manifest, Tool, find_folders};
 
 use super::{Settings, Traced, traced};
 use crate::Ended;
@@ -16,6 +16,8 @@ pub struct Outcome {
     pub ended: Ended,
     /// The folders of this run.
     pub folders: Vec<Folder>,
+    /// The dispatches that were chosen, by process and id.
+    pub dispatches: Vec<Traced>,
     /// How many folders of other runs, or other launchers' ranks, are in the same place.
     pub other_folders: usize,
     /// Why the capture is not what was asked for.
@@ -77,15 +79,11 @@ impl Outcome {
         let readable =
             paths.into_iter().filter_map(|path| Some(Folder { manifest: Manifest::read(&path).ok()?, path }));
         let folders: Vec<_> = readable.filter(|folder| folder.manifest.process.run == run).collect();
-        let mut outcome = Self { ended, other_folders: all_folders - folders.len(), folders, failure: None };
+        let dispatches = folders.iter().flat_map(traced::decode).collect();
+        let mut outcome =
+            Self { ended, other_folders: all_folders - folders.len(), folders, dispatches, failure: None };
         outcome.failure = outcome.judge(settings);
         outcome
-    }
-
-    /// Decodes each chosen dispatch, to give its verdict.
-    pub fn decode(&self) -> Vec<Traced<'_>> {
-        let with_dispatches = self.folders.iter().filter(|folder| !folder.manifest.dispatches.is_empty());
-        with_dispatches.flat_map(traced::decode).collect()
     }
 
     /// The name of every kernel that was launched, sorted.
@@ -100,10 +98,6 @@ impl Outcome {
             let damage = manifest.damage.iter().map(move |damage| format!("{}: {damage}", path.display()));
             manifest.problems.iter().cloned().chain(damage)
         })
-    }
-
-    fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {
-        self.folders.iter().flat_map(|folder| &folder.manifest.dispatches)
     }
 
     fn kernels(&self) -> impl Iterator<Item = &Kernel> {
@@ -121,8 +115,8 @@ impl Outcome {
         if self.folders.iter().any(|folder| folder.manifest.is_incomplete) {
             return Some(Failure::Incomplete);
         }
-        let chosen = self.dispatches().count();
-        let failed = self.dispatches().filter(|dispatch| traced::failure(dispatch).is_some()).count();
+        let chosen = self.dispatches.len();
+        let failed = self.dispatches.iter().filter(|traced| traced.failure.is_some()).count();
         let events_are_enough = settings.sycl && settings.selection.include.is_none();
         match (chosen, failed) {
             (0, _) if events_are_enough => None,

@@ -1,76 +1,87 @@
 //! Each chosen dispatch's verdict.
 
 use std::collections::HashMap;
+use std::slice;
 
+use rayon::prelude::*;
 use serde::Serialize;
-use wavetap_capture::{Dispatch, EngineStatus};
+use wavetap_capture::{Dispatch, EngineStatus, Manifest};
 use wavetap_core::Target;
 use wavetap_decode::Sink;
-use wavetap_store::{Capture, OpenError, Verdict};
+use wavetap_store::{Capture, Options, Verdict};
 
 use super::Folder;
 
 /// A dispatch that was chosen, and what came of it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Traced<'a> {
+pub struct Traced {
     /// The process that launched it.
     pub pid: u32,
     /// The architecture of its GPU.
     pub target: Option<Target>,
     /// What the manifest says of it.
-    pub dispatch: &'a Dispatch,
+    pub dispatch: Dispatch,
     /// Why all or part of its trace is missing.
     pub failure: Option<String>,
     /// What decoding shows, if there is anything to decode.
     pub verdict: Option<Verdict>,
 }
 
-impl Traced<'_> {
+impl Traced {
     /// Whether the whole trace is there, and decodes without a doubt.
     pub fn is_clean(&self) -> bool {
         self.failure.is_none() && self.verdict.as_ref().is_some_and(Verdict::is_clean)
     }
 }
 
-pub(super) fn decode<'a>(folder: &'a Folder) -> Vec<Traced<'a>> {
+pub(super) fn decode(folder: &Folder) -> Vec<Traced> {
     let manifest = &folder.manifest;
-    let mut verdicts = verdicts(folder);
-    let traced = |dispatch: &'a Dispatch| {
-        let verdict = verdicts.as_mut().ok().and_then(|verdicts| verdicts.remove(&dispatch.id));
-        let unreadable =
-            || verdicts.as_ref().map_or_else(ToString::to_string, |_| "its trace cannot be read".into());
-        let failure = match failure(dispatch) {
-            Some(_) if manifest.is_incomplete && is_unfinished(dispatch) => {
-                Some("it could not be saved".into())
-            }
-            failure => failure.or_else(|| verdict.is_none().then(unreadable)),
-        };
+    if manifest.dispatches.is_empty() {
+        return Vec::new();
+    }
+    let (mut verdicts, problem) = verdicts(folder);
+    let traced = |dispatch: &Dispatch| {
+        let verdict = verdicts.remove(&dispatch.id);
+        let unreadable = || problem.clone().unwrap_or_else(|| "its trace is not in the folder".to_owned());
+        let failure = failure(dispatch, manifest).or_else(|| verdict.is_none().then(unreadable));
         let target = manifest.gpu(dispatch.gpu).map(|gpu| gpu.target);
-        Traced { pid: manifest.process.pid, target, dispatch, failure, verdict }
+        Traced { pid: manifest.process.pid, target, dispatch: dispatch.clone(), failure, verdict }
     };
     manifest.dispatches.iter().map(traced).collect()
 }
 
-fn verdicts(folder: &Folder) -> Result<HashMap<u64, Verdict>, OpenError> {
+/// The verdict of each dispatch that can be decoded, and the first reason why one cannot.
+fn verdicts(folder: &Folder) -> (HashMap<u64, Verdict>, Option<String>) {
     struct Discard;
     impl Sink for Discard {}
 
-    let capture = Capture::open(std::slice::from_ref(&folder.path), &Default::default())?;
-    let numbered =
-        capture.dispatches.iter().filter_map(|dispatch| Some((dispatch.origin().dispatch?, dispatch)));
-    Ok(numbered.map(|(id, dispatch)| (id, dispatch.decode(|_| Discard).verdict)).collect())
+    let capture = match Capture::open(slice::from_ref(&folder.path), &Options::default()) {
+        Ok(capture) => capture,
+        Err(error) => return (HashMap::new(), Some(error.to_string())),
+    };
+    let verdict = |dispatch: &wavetap_store::Dispatch| {
+        Some((dispatch.origin().dispatch?, dispatch.decode(|_| Discard).verdict))
+    };
+    (
+        capture.dispatches.par_iter().filter_map(verdict).collect(),
+        capture.problems.first().map(ToString::to_string),
+    )
 }
 
 /// What the manifest holds against a dispatch. A full buffer is not that: the start of the trace is good.
-pub(super) fn failure(dispatch: &Dispatch) -> Option<String> {
+fn failure(dispatch: &Dispatch, manifest: &Manifest) -> Option<String> {
     let is_usable = |status| matches!(status, EngineStatus::Complete | EngineStatus::BufferFull);
     let bad_engine = dispatch.engines.iter().find(|engine| !is_usable(engine.status));
     let bad_engine = bad_engine.map(|engine| format!("shader engine {}: {}", engine.index, engine.status));
-    let unfinished = is_unfinished(dispatch).then(|| "the process ended before the trace did".to_owned());
-    dispatch.failure.clone().or(bad_engine).or(unfinished)
-}
-
-fn is_unfinished(dispatch: &Dispatch) -> bool {
-    dispatch.engines.is_empty() && dispatch.failure.is_none()
+    let unfinished = if manifest.is_incomplete {
+        "it could not be saved"
+    } else {
+        "the process ended before the trace did"
+    };
+    dispatch
+        .failure
+        .clone()
+        .or(bad_engine)
+        .or_else(|| dispatch.engines.is_empty().then(|| unfinished.to_owned()))
 }

@@ -6,16 +6,15 @@ use std::path::Path;
 use wavetap::launch::record::{Failure, Outcome, Settings, Traced};
 use wavetap::report::number::counted;
 
-use super::summary::Summary;
 use crate::output;
 
 const MOST_WARNINGS: usize = 10;
 const MOST_KERNELS: usize = 40;
 const LONGEST_KERNEL_NAME: usize = 160;
 
-pub fn give(outcome: &Outcome, summary: &Summary<'_>, settings: &Settings) {
+pub fn give(outcome: &Outcome, problems: &[String], settings: &Settings) {
     let mut said = BTreeSet::new();
-    let warnings = summary.warnings.iter().cloned().chain(summary.dispatches.iter().flat_map(warnings));
+    let warnings = problems.iter().cloned().chain(outcome.dispatches.iter().flat_map(warnings));
     warnings.filter(|warning| said.insert(warning.clone())).take(MOST_WARNINGS).for_each(output::warn);
     if !outcome.ended.status.success() {
         output::warn(format_args!("the program {}", outcome.ended));
@@ -29,14 +28,14 @@ pub fn give(outcome: &Outcome, summary: &Summary<'_>, settings: &Settings) {
     }
 
     let folder = quoted(place(outcome, settings));
-    if summary.dispatches.iter().any(|traced| traced.verdict.is_some()) {
+    if outcome.dispatches.iter().any(|traced| traced.verdict.is_some()) {
         output::help(format_args!("next, run: wavetap explain {folder}"));
     } else if outcome.failure.is_none() {
         output::help(format_args!("next, run: wavetap stats {folder}"));
     }
 }
 
-fn warnings(traced: &Traced<'_>) -> Vec<String> {
+fn warnings(traced: &Traced) -> Vec<String> {
     let kernel = shortened(&traced.dispatch.kernel);
     let doubts = traced.verdict.iter().flat_map(|verdict| &verdict.doubts);
     match &traced.failure {

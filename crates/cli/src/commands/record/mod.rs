@@ -111,7 +111,7 @@ impl Command {
             Format::Table => output::print(|out, style| summary.write(out, arguments.top, style))?,
             Format::Json => output::print_json(&summary)?,
         }
-        advice::give(&outcome, &summary, &settings);
+        advice::give(&outcome, &summary.warnings, &settings);
         Ok(outcome.ended.passed_on(outcome.failure.is_none()).into())
     }
 }

@@ -14,8 +14,8 @@ pub struct Summary<'a> {
     failure: Option<String>,
     kernels_seen: Vec<&'a str>,
     folders: Vec<String>,
-    pub host_events: u64,
-    pub dispatches: Vec<Traced<'a>>,
+    host_events: u64,
+    dispatches: &'a [Traced],
     pub warnings: Vec<String>,
 }
 
@@ -29,7 +29,7 @@ impl<'a> Summary<'a> {
             kernels_seen: outcome.kernels_seen(),
             folders: paths.iter().map(|path| path.display().to_string()).collect(),
             host_events: host.events,
-            dispatches: outcome.decode(),
+            dispatches: &outcome.dispatches,
             warnings: outcome.problems().chain(host.warnings).collect(),
         }
     }
@@ -64,8 +64,8 @@ impl<'a> Summary<'a> {
         Ok(())
     }
 
-    fn cells(&self, traced: &Traced<'_>) -> [String; 8] {
-        let dispatch = traced.dispatch;
+    fn cells(&self, traced: &Traced) -> [String; 8] {
+        let dispatch = &traced.dispatch;
         let has_many_processes = self.dispatches.iter().any(|other| other.pid != traced.pid);
         let [x, y, z] = dispatch.grid;
         [
@@ -83,7 +83,7 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn verdict(traced: &Traced<'_>) -> String {
+fn verdict(traced: &Traced) -> String {
     let doubt = traced.verdict.as_ref().and_then(|verdict| verdict.doubts.first());
     let waves = traced.verdict.as_ref().map_or(0, |verdict| verdict.waves_traced);
     let trouble = traced.failure.clone().or(doubt.map(ToString::to_string));
