@@ -39,7 +39,7 @@ struct Extra {
 impl<'a, T: Copy + Into<Kinds>> Draft<'a, T> {
     #[inline(always)]
     pub(crate) fn new(stream: &'a Stream, what: T, name: &'a str) -> Self {
-        let body = stream.is_heard(what).then(|| Body {
+        let body = stream.is_heard(what).then_some(Body {
             stream,
             name,
             address: 0,

@@ -107,12 +107,10 @@ impl Notification {
         Some(match (source, kind) {
             (Source::Images, Kind::BufferConstruct) => Kind::ImageConstruct,
             (Source::Images, Kind::BufferDestroy) => Kind::ImageDestroy,
-            // SAFETY: an accessor on the image stream has this record.
             (Source::Images, Kind::BufferAccessor) => {
-                match unsafe { self.data::<abi::ImageAccessor>() }?.target.get() {
-                    Some(_) => Kind::ImageAccessor,
-                    None => Kind::ImageHostAccessor,
-                }
+                // SAFETY: an accessor on the image stream has this record.
+                let record = unsafe { self.data::<abi::ImageAccessor>() }?;
+                if record.target.get().is_some() { Kind::ImageAccessor } else { Kind::ImageHostAccessor }
             }
             _ => kind,
         })

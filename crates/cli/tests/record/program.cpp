@@ -46,7 +46,7 @@ void use_unified_memory(sycl::queue &queue) {
   sycl::free(memory, queue);                       // @free
 }
 
-void use_images() {
+void use_images(sycl::queue &queue) {
   std::vector<sycl::float4> pixels(8 * 4);
   constexpr auto format = sycl::image_format::r32g32b32a32_sfloat;
   sycl::image_sampler sampler{sycl::addressing_mode::clamp,
@@ -54,8 +54,15 @@ void use_images() {
                               sycl::filtering_mode::nearest};
   sycl::unsampled_image<2> plain(pixels.data(), format, sycl::range<2>(8, 4));          // @unsampled
   sycl::sampled_image<2> sampled(pixels.data(), format, sampler, sycl::range<2>(8, 4)); // @sampled
-  sycl::host_unsampled_image_accessor<sycl::float4, 2> writer(plain);                   // @image_writer
-  sycl::host_sampled_image_accessor<sycl::float4, 2> reader(sampled);                   // @image_reader
+  queue.submit([&](sycl::handler &group) {
+    constexpr auto target = sycl::image_target::host_task;
+    using Plain = sycl::unsampled_image_accessor<sycl::float4, 2, sycl::access_mode::write, target>;
+    Plain writer(plain, group);                                                   // @task_writer
+    sycl::sampled_image_accessor<sycl::float4, 2, target> reader(sampled, group); // @task_reader
+    group.host_task([] {});
+  });
+  sycl::host_unsampled_image_accessor<sycl::float4, 2> writer(plain); // @image_writer
+  sycl::host_sampled_image_accessor<sycl::float4, 2> reader(sampled); // @image_reader
 }
 
 void provoke_an_error(sycl::queue &queue) {
@@ -96,6 +103,6 @@ int main(int argc, char **argv) {
   if (mode == "threads")
     use_threads(queue);
   use_unified_memory(queue);
-  use_images();
+  use_images(queue);
   provoke_an_error(queue);
 }

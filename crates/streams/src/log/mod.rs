@@ -35,7 +35,6 @@ pub struct Header {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "nearly every entry is an event")]
 pub enum Entry<'a> {
     /// A stream opened.
     StreamStarted(StreamInfo),
