@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod listings;
+mod markers;
 mod memory;
 mod reference;
 mod refusals;

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::process;
 use std::sync::Mutex;
@@ -5,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use wavetap_att::Options;
-use wavetap_capture::{Dispatch, Recorder, Request, Tool};
+use wavetap_capture::{Dispatch, Gpu, Recorder, Request, Tool};
 use wavetap_streams::Registry;
 
 use crate::message::tell;
@@ -23,6 +24,7 @@ pub struct Session {
     pub recorder: Recorder,
     pid: u32,
     failed_writes: AtomicU32,
+    listed_gpus: Mutex<BTreeSet<u32>>,
 }
 
 impl Session {
@@ -44,10 +46,18 @@ impl Session {
         let options = serde_json::from_value::<Option<Options>>(request.options.clone())?.unwrap_or_default();
         let timeout = request.timeout_ms.map_or(DEFAULT_TIMEOUT, Duration::from_millis);
         let recorder = Recorder::create(&request, Tool::Hsa)?;
+        let (failed_writes, listed_gpus) = Default::default();
         let session =
-            Self { request, options, timeout, recorder, pid: process::id(), failed_writes: 0.into() };
+            Self { request, options, timeout, recorder, pid: process::id(), failed_writes, listed_gpus };
         session.check(session.recorder.save_events(Registry::global()));
         Ok(Some(session))
+    }
+
+    /// Lists a GPU, unless an earlier start of the runtime has.
+    pub fn add_gpu(&self, gpu: &Gpu) {
+        if lock(&self.listed_gpus).insert(gpu.index) {
+            self.check(self.recorder.add_gpu(gpu));
+        }
     }
 
     /// Reports a write to the folder that failed.

@@ -44,7 +44,7 @@ impl Tracer {
             session.problem(format!("GPU {} cannot be traced: {error}", gpu.index));
         }
         let gpu = gpu.description()?;
-        session.check(session.recorder.add_gpu(&gpu));
+        session.add_gpu(&gpu);
         let (followers, stopped, rig, worker) = Default::default();
         Some(Self { session, gpu, is_selected, followers, stopped, rig, worker })
     }
