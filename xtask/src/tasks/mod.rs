@@ -5,6 +5,7 @@ pub mod dist;
 mod gen_demo;
 mod gen_headers;
 mod gen_isa;
+mod gen_self_test;
 mod test;
 
 #[derive(clap::Subcommand)]
@@ -21,6 +22,8 @@ pub enum Command {
     GenHeaders(gen_headers::Command),
     #[command(flatten)]
     GenDemo(gen_demo::Command),
+    #[command(flatten)]
+    GenSelfTest(gen_self_test::Command),
 }
 
 impl Command {
@@ -32,6 +35,7 @@ impl Command {
             Self::GenIsa(command) => command.run(),
             Self::GenHeaders(command) => command.run(),
             Self::GenDemo(command) => command.run(),
+            Self::GenSelfTest(command) => command.run(),
         }
     }
 }

@@ -73,7 +73,7 @@ impl Recording {
     }
 
     fn tick(&mut self) -> Cycle {
-        self.now = self.now + TICK;
+        self.now += TICK;
         self.now
     }
 }

@@ -1,0 +1,71 @@
+//! What wavetap needs besides a GPU: its plug-in, a disassembler, and core files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use wavetap_core::Target;
+use wavetap_disasm::{Disassembler, LIBRARY_VARIABLE};
+
+use super::probe::Gpu;
+use super::{Check, Topic};
+use crate::{Error, Plugin, Plugins};
+
+/// What a machine without a GPU is likely to be asked to read.
+const COMMON_TARGETS: &[&str] = &["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"];
+
+pub fn system(root: &Path) -> Check {
+    let read = |file| fs::read_to_string(root.join(file)).ok().map(|text| text.trim().to_owned());
+    let kernel = read("proc/sys/kernel/osrelease").map(|release| format!("Linux {release}"));
+    // Only AMD's own packaging of the driver has a version.
+    let driver = read("sys/module/amdgpu/version").map(|version| format!("amdgpu {version}"));
+    let ours = format!("wavetap {} on {}", env!("CARGO_PKG_VERSION"), env::consts::ARCH);
+    Topic::System.ok(Vec::from_iter([ours].into_iter().chain(kernel).chain(driver)).join(", "))
+}
+
+pub fn plugin(plugins: &Plugins) -> Check {
+    match plugins.path(Plugin::HsaTool) {
+        Ok(path) => Topic::Plugin.ok(path.display().to_string()),
+        Err(error @ Error::MissingPlugin { .. }) => Topic::Plugin.failed(
+            error.to_string(),
+            "install wavetap with `cargo install --path` or `--git`, which embeds it, or set WAVETAP_PLUGIN_DIR",
+        ),
+        Err(error) => {
+            Topic::Plugin.failed(error.to_string(), "set XDG_CACHE_HOME to a folder of your own from which code may run")
+        }
+    }
+}
+
+/// One check for each library in use.
+pub fn disassemblers(gpus: &[Gpu]) -> Vec<Check> {
+    let mut wanted: BTreeSet<Target> = targets(gpus).collect();
+    if wanted.is_empty() {
+        wanted.extend(COMMON_TARGETS.iter().filter_map(|name| name.parse::<Target>().ok()));
+    }
+    let mut by_library = BTreeMap::<_, Vec<_>>::new();
+    for target in wanted {
+        by_library
+            .entry(Disassembler::new(target).library().map(Path::to_owned))
+            .or_default()
+            .push(target.name());
+    }
+    let check = |(library, names): (Option<PathBuf>, Vec<_>)| match library {
+        Some(library) => Topic::Disassembler.ok(format!("{} for {}", library.display(), names.join(", "))),
+        None => Topic::Disassembler.warning(
+            format!(
+                "none for {}, so operands are shown as raw words; no figure depends on it",
+                names.join(", ")
+            ),
+            format!("install a recent libLLVM or ROCm's comgr, or set {LIBRARY_VARIABLE} to the path of one"),
+        ),
+    };
+    by_library.into_iter().map(check).collect()
+}
+
+pub fn core_files(_gpus: &[Gpu]) -> Vec<Check> {
+    Vec::new()
+}
+
+fn targets(gpus: &[Gpu]) -> impl Iterator<Item = Target> {
+    gpus.iter().filter_map(|gpu| gpu.name.parse().ok())
+}
