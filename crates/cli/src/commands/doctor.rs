@@ -63,15 +63,12 @@ impl Command {
 
 fn write_report(out: &mut impl Write, report: &Report, style: Style) -> io::Result<()> {
     report.checks.iter().try_for_each(|check| write_check(out, check, style))?;
-    let [failed, warnings] = [Status::Failed, Status::Warning].map(|status| report.count(status) as u64);
-    let summary = match (failed, warnings) {
-        (0, 0) => "All checks passed.".to_owned(),
-        (0, _) => format!("No check failed; {}.", counted(warnings, "warning")),
-        _ => format!(
-            "{} failed; {}. Reading traces and core files needs none of this.",
-            counted(failed, "check"),
-            counted(warnings, "warning")
-        ),
+    let summary = match [Status::Failed, Status::Warning].map(|status| report.count(status)) {
+        [0, 0] => "All checks passed.".to_owned(),
+        [0, warnings] => format!("No check failed; {}.", counted(warnings, "warning")),
+        [failed, _] => {
+            format!("{} failed. Reading traces and core files works anyway.", counted(failed, "check"))
+        }
     };
     writeln!(out)?;
     style.paragraph(out, "", &summary)

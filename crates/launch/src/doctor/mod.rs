@@ -18,6 +18,7 @@ pub use probe::{BadProbe, Probe};
 
 use self::probe::{Launcher, Survey};
 use crate::Plugins;
+use crate::catch::CoreSettings;
 
 /// Examines the machine.
 #[derive(Debug)]
@@ -64,7 +65,7 @@ impl<'a> Doctor<'a> {
         checks.extend(devices::power_states(root, &nodes, gpus));
         checks.push(tools::plugin(self.plugins));
         checks.extend(tools::disassemblers(gpus));
-        checks.extend(tools::core_files(gpus));
+        checks.extend(tools::core_files(&CoreSettings::read(), gpus));
         Report { checks }
     }
 

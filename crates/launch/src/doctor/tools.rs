@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, iter};
 
 use wavetap_core::Target;
 use wavetap_disasm::{Disassembler, LIBRARY_VARIABLE};
 
 use super::probe::Gpu;
 use super::{Check, Topic};
+use crate::catch::CoreSettings;
 use crate::{Error, Plugin, Plugins};
 
 /// What a machine without a GPU is likely to be asked to read.
@@ -62,10 +63,45 @@ pub fn disassemblers(gpus: &[Gpu]) -> Vec<Check> {
     by_library.into_iter().map(check).collect()
 }
 
-pub fn core_files(_gpus: &[Gpu]) -> Vec<Check> {
-    Vec::new()
+pub fn core_files(settings: &CoreSettings, gpus: &[Gpu]) -> Vec<Check> {
+    let mut warnings = Vec::new();
+    for target in iter::once(None).chain(targets(gpus).map(Some)) {
+        for obstacle in settings.obstacles(target) {
+            let warning = Topic::Cores.warning(obstacle.problem, obstacle.remedy);
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+    }
+    if warnings.is_empty() {
+        let pattern = &settings.pattern;
+        return vec![Topic::Cores.ok(format!(
+            "a crash leaves core files under `wavetap catch` or after `ulimit -c unlimited`; core_pattern is {pattern:?}"
+        ))];
+    }
+    warnings
 }
 
 fn targets(gpus: &[Gpu]) -> impl Iterator<Item = Target> {
     gpus.iter().filter_map(|gpu| gpu.name.parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Status;
+    use super::*;
+
+    #[test]
+    fn each_obstacle_to_core_files_is_named_once() {
+        let gpu = |index| {
+            let shape = wavetap_att::Gpu::usual("gfx1100".parse().unwrap()).unwrap().shape();
+            Gpu { index, node: index, name: "gfx1100".into(), product: String::new(), firmware: 0, shape }
+        };
+        let statuses = |hard_limit, gpus: &[Gpu]| -> Vec<_> {
+            let settings = CoreSettings { hard_limit, pattern: "core".into(), appends_pid: false };
+            core_files(&settings, gpus).iter().map(|check| check.status).collect()
+        };
+        assert_eq!(statuses(None, &[]), [Status::Ok]);
+        assert_eq!(statuses(Some(0), &[gpu(0), gpu(1)]), [Status::Warning; 2], "the limit, and gfx11");
+    }
 }
