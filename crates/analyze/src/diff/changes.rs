@@ -99,7 +99,7 @@ impl Sides<'_> {
         let costs = lines::costs(self.before, self.after, pairs).into_iter();
         costs
             .map(|(source, [old, new])| LineChange {
-                source: source.clone(),
+                source: source.cloned(),
                 cycles: self.change(&old, &new),
             })
             .collect()

@@ -8,12 +8,12 @@ use super::pairing::Pair;
 use crate::explain::noise::Grouped;
 use crate::explain::{Explanation, LineInfo, SourceLine};
 
-/// The cycles of each line, before and after.
+/// The cycles of each line, before and after, and those of the instructions that have none.
 pub fn costs<'a>(
     before: &'a Explanation,
     after: &'a Explanation,
     pairs: &[Pair],
-) -> BTreeMap<&'a SourceLine, [Grouped; 2]> {
+) -> BTreeMap<Option<&'a SourceLine>, [Grouped; 2]> {
     let both = pairs.iter().filter_map(|pair| pair.before.zip(pair.after));
     let lines = match [before, after].map(|side| side.line_info == LineInfo::Usable) {
         [_, true] => [carried_over(before, after, both.collect()), own_lines(after)],
@@ -22,12 +22,10 @@ pub fn costs<'a>(
         }
         [false, false] => return BTreeMap::new(),
     };
-    let mut costs: BTreeMap<&SourceLine, [Grouped; 2]> = BTreeMap::new();
+    let mut costs: BTreeMap<_, [Grouped; 2]> = BTreeMap::new();
     for (side, (explanation, lines)) in [before, after].into_iter().zip(lines).enumerate() {
         for (instruction, line) in explanation.instructions.iter().zip(lines) {
-            if let Some(line) = line {
-                costs.entry(line).or_default()[side] += &instruction.grouped;
-            }
+            costs.entry(line).or_default()[side] += &instruction.grouped;
         }
     }
     costs
@@ -45,12 +43,7 @@ fn carried_over<'a>(
 ) -> Vec<Option<&'a SourceLine>> {
     let (away_lines, home_lines) = (own_lines(away), own_lines(home));
     if away.line_info != LineInfo::Usable {
-        // An instruction without a partner goes with the one before it.
-        let carry = |line: &mut Option<_>, index| {
-            *line = partners.get(&index).map_or(*line, |&partner| home_lines[partner]);
-            Some(*line)
-        };
-        return (0..away_lines.len()).scan(None, carry).collect();
+        return (0..away_lines.len()).map(|index| home_lines[*partners.get(&index)?]).collect();
     }
     let mut votes: BTreeMap<&SourceLine, BTreeMap<&SourceLine, usize>> = BTreeMap::new();
     for (from, to) in partners.iter().filter_map(|(&one, &other)| away_lines[one].zip(home_lines[other])) {

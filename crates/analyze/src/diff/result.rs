@@ -167,9 +167,8 @@ pub struct LoopFigures {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LineChange {
-    /// The line.
-    #[serde(flatten)]
-    pub source: SourceLine,
+    /// The line, or none for the instructions that have no line and no partner with one.
+    pub source: Option<SourceLine>,
     /// Its own cycles per wave.
     pub cycles: Change,
 }

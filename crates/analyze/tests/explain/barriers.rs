@@ -30,6 +30,14 @@ fn the_late_wave_and_its_delay_are_named() {
 }
 
 #[test]
+fn a_delay_that_all_waves_share_is_not_why_one_is_late() {
+    let mut planted = Planted::new("gfx942", &["s_nop 0", "s_nop 0", "s_barrier", "s_endpgm"]);
+    planted.wave(0, 0, 0).wait(900).wait(4).barrier_until(1500).end();
+    planted.wave(1, 0, 0).wait(900).wait(500).barrier_until(1500).end();
+    assert_eq!(planted.explain().barriers[0].last_delayed_at.as_ref().unwrap().pc, pc(1));
+}
+
+#[test]
 fn waves_that_leave_at_different_times_did_not_meet() {
     let mut planted = Planted::new("gfx942", &["s_barrier", "s_endpgm"]);
     planted.wave(0, 0, 0).barrier_until(100).end();

@@ -160,7 +160,9 @@ fn checked_matrix_cycles_are_the_least_spacing() {
     let mut confirmed = BTreeSet::new();
     for opcode in found.iter().flat_map(|case| explain_case(case).matrix.unwrap().opcodes) {
         let spacing = opcode.least_spacing.unwrap();
-        assert!(spacing >= opcode.cycles.into(), "{opcode:?}");
+        // The decoder dates some scaled MFMAs back by the four cycles of their scale operands.
+        let dated_back = if opcode.mnemonic.contains("_scale_") { 4 } else { 0 };
+        assert!(spacing + dated_back >= opcode.cycles.into(), "{opcode:?}");
         if spacing == u64::from(opcode.cycles) {
             assert!(opcode.checked, "{opcode:?}");
             confirmed.insert(opcode.mnemonic);

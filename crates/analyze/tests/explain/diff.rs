@@ -103,7 +103,7 @@ fn lines_follow_their_instructions_through_an_edit_and_a_build_without_line_info
         let lines: Vec<_> = between(&before, &after)
             .lines
             .iter()
-            .map(|line| (line.source.to_string(), line.cycles.change))
+            .map(|line| (line.source.as_ref().unwrap().to_string(), line.cycles.change))
             .collect();
         assert_eq!(lines, [(line.to_owned(), 48.0)]);
     }

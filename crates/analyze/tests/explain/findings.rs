@@ -61,6 +61,15 @@ fn a_wait_that_other_waves_hide_is_no_finding() {
 }
 
 #[test]
+fn more_waves_are_not_advised_when_memory_is_saturated() {
+    let code = ["global_load_dword v0, v9, off", "s_waitcnt vmcnt(0)", "s_cbranch_scc1 @0", "s_endpgm"];
+    let mut planted = Planted::new("gfx942", &code);
+    planted.wave(0, 0, 0).repeat(10, |wave, _| _ = wave.run(1).wait(3000)).end();
+    let [finding] = &planted.explain().findings[..] else { panic!("expected one finding") };
+    assert!(finding.advice.contains("saturated"), "{}", finding.advice);
+}
+
+#[test]
 fn a_wait_for_a_spill_is_called_scratch() {
     let mut planted =
         Planted::new("gfx942", &["scratch_load_dword v0, off, s0", "s_waitcnt vmcnt(0)", "s_endpgm"]);

@@ -59,8 +59,8 @@ fn realtime_samples_give_the_clock() {
 #[test]
 fn counters_and_markers_are_summed() {
     let mut planted = Planted::new("gfx942", &["s_endpgm"]);
-    for round in 0..3 {
-        let time = |offset| Planted::time(1000 * round + offset);
+    for round in 0..3_u64 {
+        let time = |offset: u64| Planted::time(1000 * round + offset);
         planted.writer.counters(CounterSample {
             time: time(0),
             cu: 0,

@@ -46,7 +46,7 @@ impl Planted {
 
     pub fn launched(target: &str, code: &[&str], launch: &decode::Dispatch) -> Self {
         let target: Target = target.parse().unwrap();
-        let mut writer = TraceWriter::new(Header::new(target.generation(), 0, 0));
+        let mut writer = TraceWriter::new(Header::new(target.generation(), 0, Some(0)));
         writer.load_code(
             Cycle(100),
             LoadedCode { id: CODE_OBJECT, address: GpuAddress(LOAD_ADDRESS), size: 1 << 20 },

@@ -35,7 +35,7 @@ fn mfma_cycles_are_four_for_each_of_llvms_passes() {
     else {
         return;
     };
-    for (target, opcodes) in [("gfx90a", 27), ("gfx942", 46), ("gfx950", 66)] {
+    for (target, opcodes) in [("gfx90a", 27), ("gfx942", 46), ("gfx950", 64)] {
         let cpu = format!("-mcpu={target}");
         let listing = run(&mc, &["-triple=amdgcn", &cpu, "-disassemble"], &encodings());
         // llvm-mca does not see that the cycles of f8f6f4 depend on the operands.

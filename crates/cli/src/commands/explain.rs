@@ -14,6 +14,9 @@ use crate::input;
 use crate::output::{self, Format};
 use crate::status::{self, Advise};
 
+const EXPLAIN_ROWS: usize = 3;
+const DIFF_ROWS: usize = 5;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Say where a kernel's time went, what is to blame, and what to try
@@ -50,17 +53,17 @@ pub struct DiffArguments {
 #[derive(clap::Args)]
 #[group(skip)]
 struct OutputArguments {
-    /// The most rows in each table; 0 shows all, as JSON always does
-    #[arg(long, value_name = "N", default_value_t = 5)]
-    top: usize,
+    /// The most rows in each table; 0 shows all, as JSON always does [default: 3, or 5 for diff]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
     /// The form of the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 impl OutputArguments {
-    fn rows(&self) -> usize {
-        if self.top == 0 { usize::MAX } else { self.top }
+    fn rows(&self, default: usize) -> usize {
+        Some(self.top.unwrap_or(default)).filter(|&top| top > 0).unwrap_or(usize::MAX)
     }
 }
 
@@ -83,7 +86,7 @@ impl ExplainArguments {
                 output::print(|out, _| writeln!(out, "The capture has no traces."))?
             }
             Format::Table => output::print(|out, style| {
-                report::explain::write(out, &explanations, self.output.rows(), style)
+                report::explain::write(out, &explanations, self.output.rows(EXPLAIN_ROWS), style)
             })?,
         }
         Ok(input.status(explanations.iter().map(|explanation| &explanation.verdict)))
@@ -98,9 +101,9 @@ impl DiffArguments {
         let diff = diff(&before, &after);
         match self.output.format {
             Format::Json => output::print_json(&diff)?,
-            Format::Table => {
-                output::print(|out, style| report::diff::write(out, &diff, self.output.rows(), style))?
-            }
+            Format::Table => output::print(|out, style| {
+                report::diff::write(out, &diff, self.output.rows(DIFF_ROWS), style)
+            })?,
         }
         let status =
             |input: &input::Input, side: &[Explanation]| input.status(side.iter().map(|one| &one.verdict));

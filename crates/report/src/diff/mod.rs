@@ -99,8 +99,9 @@ fn outcome(pair: &DispatchDiff) -> (Tone, String) {
 }
 
 fn write_side(out: &mut (impl Write + ?Sized), label: &str, side: &Side, style: Style) -> io::Result<()> {
-    writeln!(out, "{}", style.paint(Tone::Dim, &format!("{label}: {}", side.origin)))?;
-    verdict::write(out, &side.verdict, style)
+    let Side { origin, verdict, .. } = side;
+    writeln!(out, "{}", style.paint(Tone::Dim, &format!("{label}: {origin}")))?;
+    verdict::write(out, verdict, style)
 }
 
 /// `before → after`, or one of them if they are equal.

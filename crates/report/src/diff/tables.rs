@@ -57,7 +57,9 @@ pub fn write(
         ["loop", "iterations/wave", "cycles/iteration", "instr./iteration", "matrix/SIMD"].map(Column::left);
     tables.write("By loop", columns, pair.loops.iter().map(|found| (found.cycles, loop_cells(found))))?;
 
-    let lines = pair.lines.iter().map(|found| (found.cycles, [found.source.to_string()]));
+    let lines = pair.lines.iter().map(|found| {
+        (found.cycles, [found.source.as_ref().map_or("(no line)".to_owned(), ToString::to_string)])
+    });
     tables.write("By source line", [Column::left("line").shrinking_from_start()], lines)?;
 
     let columns = [

@@ -7,7 +7,7 @@ use wavetap_analyze::explain::{Barrier, Causes, LineInfo, Loop};
 use wavetap_codeobj::short_name;
 use wavetap_core::Pc;
 
-use super::{Page, mean, percent};
+use super::{Page, Rows, mean, percent};
 use crate::number::{self, grouped};
 use crate::{Column, Table};
 
@@ -28,15 +28,11 @@ impl Page<'_> {
         // An outer loop takes at least as long as those inside it, so it is never the one left out.
         let mut shown: Vec<usize> = (0..loops.len()).collect();
         shown.sort_by_key(|&index| Reverse(loops[index].phases.inside));
-        shown.truncate(self.top);
+        let rows = self.rows(shown.iter().map(|&index| loops[index].phases.inside));
+        shown.truncate(rows.shown);
         shown.sort_unstable();
         shown.into_iter().for_each(|index| table.row(self.loop_row(index, &loops[index])));
-        self.section(
-            "Loops",
-            "iterations per entry; cycles as median, 10th-90th percentile",
-            table,
-            loops.len(),
-        )
+        self.section("Loops", "iterations per entry; cycles as median, 10th-90th percentile", table, rows)
     }
 
     fn loop_row(&self, index: usize, found: &Loop) -> [String; 9] {
@@ -80,24 +76,31 @@ impl Page<'_> {
             Column::left("line").shrinking_from_start(),
             Column::left("function").shrinking(),
         ]);
-        let (own, others) = lines.split_at(self.top.min(lines.len()));
+        let (own, others) = lines.split_at(self.rows(lines.iter().map(|line| line.self_cycles)).shown);
+        let has_inlining = lines.iter().any(|line| line.inclusive_cycles > line.self_cycles);
+        let if_inlining = |cell: String| if has_inlining { cell } else { String::new() };
         let smallest = own.last().map_or(0, |line| line.self_cycles);
         let mut callers: Vec<_> = others.iter().filter(|line| line.inclusive_cycles > smallest).collect();
         callers.sort_by_key(|line| Reverse(line.inclusive_cycles));
         for line in own.iter().chain(callers.into_iter().take(self.top.div_ceil(2))) {
             table.row([
                 self.share(line.self_cycles),
-                self.share(line.inclusive_cycles),
+                if_inlining(self.share(line.inclusive_cycles)),
                 if 2 * line.self_cycles < line.inclusive_cycles {
                     "inlined calls".to_owned()
                 } else {
                     main_cause(&line.causes)
                 },
                 line.source.to_string(),
-                line.function.as_deref().map(|name| short_name(name).to_string()).unwrap_or_default(),
+                if_inlining(line.function.as_deref().map(short_name).unwrap_or_default()),
             ]);
         }
-        self.section("Source lines", "inclusive: with what was inlined there", table, 0)
+        self.section(
+            "Source lines",
+            &if_inlining("inclusive: with what was inlined there".to_owned()),
+            table,
+            Rows::default(),
+        )
     }
 
     fn blocks(&mut self, reason: &str) -> io::Result<()> {
@@ -112,7 +115,8 @@ impl Page<'_> {
             Column::left("addresses"),
             Column::left("mostly").shrinking(),
         ]);
-        for block in blocks.iter().take(self.top) {
+        let rows = self.rows(blocks.iter().map(|block| block.causes.sum().total));
+        for block in &blocks[..rows.shown] {
             let cycles = block.causes.sum();
             table.row([
                 self.share(cycles.total),
@@ -125,7 +129,7 @@ impl Page<'_> {
                 main_cause(&block.causes),
             ]);
         }
-        self.section("Blocks", reason, table, blocks.len())
+        self.section("Blocks", reason, table, rows)
     }
 
     pub(super) fn barriers(&mut self) -> io::Result<()> {
@@ -139,7 +143,8 @@ impl Page<'_> {
             Column::left("source").shrinking_from_start(),
         ]);
         let barriers = &self.explanation.barriers;
-        for barrier in barriers.iter().take(self.top) {
+        let rows = self.rows(barriers.iter().map(|barrier| barrier.cycles.total));
+        for barrier in &barriers[..rows.shown] {
             let Barrier { site, cycles, hits, .. } = barrier;
             let per_hit = mean(cycles.total as f64 / *hits as f64);
             let figures = [self.share(cycles.total), self.share(cycles.exposed), per_hit, grouped(*hits)];
@@ -149,15 +154,20 @@ impl Page<'_> {
             "Barriers",
             "waves are numbered by launch, among the traced ones of a workgroup",
             table,
-            barriers.len(),
+            rows,
         )
     }
 }
 
 fn last_arrival(barrier: &Barrier) -> String {
     let Some(last) = barrier.last.first() else { return "not seen".to_owned() };
-    let share = number::percent(last.times as f64, barrier.meetings as f64);
-    format!("wave {} in {share} of {}", last.wave, number::counted(barrier.meetings, "meeting"))
+
+    format!(
+        "wave {} in {} of {}",
+        last.wave,
+        grouped(last.times),
+        number::counted(barrier.meetings, "meeting")
+    )
 }
 
 fn range(first: Pc, last: Pc) -> String {

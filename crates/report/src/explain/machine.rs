@@ -7,7 +7,7 @@ use wavetap_analyze::explain::{
     Explanation, Limit, Matrix, MatrixOpcode, Occupancy, Resource, Resources, WaveCost,
 };
 
-use super::{Page, mean, percent};
+use super::{Page, Rows, mean, percent};
 use crate::number::{self, counted, grouped};
 use crate::{Column, Table};
 
@@ -47,7 +47,7 @@ impl Page<'_> {
                 .unwrap_or_else(|| format!("number {} of the capture", counter.index + 1));
             table.row([grouped(counter.total), grouped(counter.peak), name]);
         }
-        self.section("Counters", "all compute units of the traced engines", table, 0)
+        self.section("Counters", "all compute units of the traced engines", table, Rows::default())
     }
 
     pub(super) fn markers(&mut self) -> io::Result<()> {
@@ -65,7 +65,12 @@ impl Page<'_> {
                 marker.mean_cycles_to_next.map(mean).unwrap_or_default(),
             ]);
         }
-        self.section("Markers", "written with s_ttracedata", table, markers.len())
+        self.section(
+            "Markers",
+            "written with s_ttracedata",
+            table,
+            Rows { shown: self.top, of: markers.len() },
+        )
     }
 }
 
@@ -86,7 +91,7 @@ fn waves(explanation: &Explanation) -> Option<String> {
     let waves = &explanation.waves;
     let (fastest, slowest) = (waves.fastest.as_ref()?, waves.slowest.as_ref()?);
     let instructions = mean(explanation.per_wave(waves.instructions));
-    let typical = format!("mean {} cycles and {instructions} instructions", mean(waves.cycles.mean));
+    let typical = format!("mean {} cycles, {instructions} instructions", mean(waves.cycles.mean));
     if fastest.cycles == slowest.cycles {
         return Some(typical);
     }
@@ -102,8 +107,8 @@ fn waves(explanation: &Explanation) -> Option<String> {
     };
     let (fastest, slowest) = (grouped(fastest.cycles), grouped(*cycles));
     Some(format!(
-        "{typical}; fastest {fastest} cycles, slowest {slowest} (engine {engine}, SIMD {}, slot {}){work}",
-        place.simd, place.slot
+        "{typical}; fastest {fastest} cycles, slowest {slowest} (engine {engine}, SIMD {}){work}",
+        place.simd
     ))
 }
 
@@ -132,14 +137,14 @@ fn matrix(explanation: &Explanation, matrix: &Matrix) -> String {
     };
     let opcode = |opcode: &MatrixOpcode| {
         format!(
-            "{} at {} cycles{}",
+            "{}: {} cycles{}",
             opcode.mnemonic,
             opcode.cycles,
             if opcode.checked { "" } else { " (unchecked)" }
         )
     };
     format!(
-        "unit busy {} per SIMD, {} per wave; {}",
+        "busy {} per SIMD, {} per wave; {}",
         efficiency(matrix.total.efficiency_per_simd, simd_range),
         efficiency(matrix.total.efficiency_per_wave, matrix.wave_efficiency_range),
         matrix.opcodes.iter().map(opcode).collect::<Vec<_>>().join(", "),
@@ -156,7 +161,7 @@ fn residency(occupancy: &Occupancy) -> String {
     let spark: String = over_time.chunks(over_time.len().div_ceil(SPARK_WIDTH).max(1)).map(level).collect();
     let tail = number::percent(occupancy.tail.cycles as f64, occupancy.duration_cycles as f64);
     format!(
-        "{spark} mean {:.1}, peak {} waves per SIMD; tail {tail} of the time",
+        "{spark} waves per SIMD: mean {:.1}, peak {}; tail {tail} of the time",
         occupancy.mean_waves_per_simd, occupancy.peak_waves_per_simd
     )
 }

@@ -16,6 +16,8 @@ use crate::{Column, Style, Table, Tone, verdict};
 /// Of more dispatches than this, only the longest are shown in full.
 const MOST_DISPATCHES_IN_FULL: usize = 3;
 const FEWEST_OVERVIEW_ROWS: usize = 20;
+/// A row below this share of the wave cycles is left to `--top 0` and the JSON.
+const SMALLEST_SHOWN: f64 = 0.005;
 
 /// The JSON document, for [`json::write`](crate::json::write).
 #[derive(Debug, Serialize)]
@@ -92,7 +94,7 @@ fn overview(
 }
 
 pub(crate) fn kernel_name(kernel: Option<&str>) -> String {
-    kernel.map_or_else(|| "no kernel".to_owned(), |name| short_name(name).to_string())
+    kernel.map_or_else(|| "no kernel".to_owned(), short_name)
 }
 
 /// A share from 0 to 1, such as `12.5%`.
@@ -104,6 +106,13 @@ pub(crate) fn percent(share: f64) -> String {
 pub(crate) fn mean(value: f64) -> String {
     let tenths = (value * 10.0).round() as i64;
     if tenths.abs() < 100 && tenths % 10 != 0 { format!("{value:.1}") } else { grouped(value.round() as i64) }
+}
+
+/// How much of a list a table shows. The default says nothing.
+#[derive(Clone, Copy, Default)]
+struct Rows {
+    shown: usize,
+    of: usize,
 }
 
 /// The report of one dispatch.
@@ -170,16 +179,24 @@ impl Page<'_> {
         heading(self.out, title, remark, self.style)
     }
 
-    /// Writes nothing for an empty table. `rows` is how many there would be without the limit.
-    fn section(&mut self, title: &str, remark: &str, table: Table, rows: usize) -> io::Result<()> {
+    /// Writes nothing for an empty table.
+    fn section(&mut self, title: &str, remark: &str, table: Table, rows: Rows) -> io::Result<()> {
         if table.is_empty() {
             return Ok(());
         }
-        let limit = (rows > self.top).then(|| format!("{} of {}", self.top, grouped(rows)));
+        let limit = (rows.of > rows.shown).then(|| format!("{} of {}", rows.shown, grouped(rows.of)));
         let remarks: Vec<&str> =
             limit.as_deref().into_iter().chain(Some(remark).filter(|text| !text.is_empty())).collect();
         self.heading(title, &remarks.join("; "))?;
         table.indented(2).write(self.out, self.style)
+    }
+
+    /// How many of a ranked list to show, given their cycles: the first, and those worth their room.
+    fn rows(&self, cycles: impl ExactSizeIterator<Item = u64>) -> Rows {
+        let is_worth_room = |&(rank, cycles): &(usize, u64)| {
+            rank == 0 || self.top == usize::MAX || self.explanation.share(cycles) >= SMALLEST_SHOWN
+        };
+        Rows { of: cycles.len(), shown: cycles.enumerate().take(self.top).take_while(is_worth_room).count() }
     }
 
     fn share(&self, cycles: u64) -> String {

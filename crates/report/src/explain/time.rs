@@ -5,13 +5,13 @@ use std::io;
 
 use wavetap_analyze::explain::{CauseCost, Cycles, InstructionCost, Site};
 
-use super::{Page, mean};
+use super::{Page, Rows, mean};
 use crate::number::grouped;
 use crate::{Column, Table};
 
 const BAR_WIDTH: f64 = 40.0;
 /// The causes are the one table that should tell the whole story, so it gets more rows.
-const EXTRA_CAUSES: usize = 2;
+const EXTRA_CAUSES: usize = 3;
 
 impl Page<'_> {
     pub(super) fn causes(&mut self) -> io::Result<()> {
@@ -37,7 +37,7 @@ impl Page<'_> {
         }
         let total = grouped(self.explanation.wave_cycles);
         let remark = format!("shares of {total} wave cycles; exposed: the SIMD did no other work meanwhile");
-        self.section("Where the time went", &remark, table, 0)
+        self.section("Where the time went", &remark, table, Rows::default())
     }
 
     fn cause_row(&self, label: &str, cycles: Cycles, is_issue: bool) -> [String; 5] {
@@ -68,7 +68,8 @@ impl Page<'_> {
         let mut exposed: Vec<_> =
             self.explanation.instructions.iter().filter(|at| at.cycles.exposed > 0).collect();
         exposed.sort_by_key(|instruction| Reverse(instruction.cycles.exposed));
-        for instruction in exposed.iter().take(self.top) {
+        let rows = self.rows(exposed.iter().map(|instruction| instruction.cycles.exposed));
+        for instruction in &exposed[..rows.shown] {
             let InstructionCost { site, cycles, hits, .. } = instruction;
             let per_hit = mean(cycles.total as f64 / *hits as f64);
             let figures = [self.share(cycles.exposed), self.share(cycles.total), per_hit, grouped(*hits)];
@@ -77,7 +78,7 @@ impl Page<'_> {
                 table.row(<[String; 4]>::default().into_iter().chain(producer));
             }
         }
-        self.section("Most exposed instructions", "└ is what a wait was for", table, exposed.len())
+        self.section("Most exposed instructions", "└ is what a wait was for", table, rows)
     }
 
     fn producer_cells(&self, wait: &Site) -> Option<[String; 3]> {
@@ -87,7 +88,7 @@ impl Page<'_> {
             "└ {}{}, {} instr. earlier",
             producer.site.mnemonic(),
             if producer.ambiguous { " (ambiguous)" } else { "" },
-            mean(producer.distance_instructions),
+            mean(producer.distance_instructions.round()),
         );
         Some(cells(&producer.site, text))
     }

@@ -14,6 +14,9 @@ use crate::explain::{
     Barrier, Block, Cause, Causes, InstructionCost, LastArrival, Loop, MatrixUse, Producer, Site, Wait, ratio,
 };
 
+/// A delay is named if it makes up more than one part in this many of the spread at a barrier.
+const TELLING_DELAY: u64 = 10;
+
 pub struct Code<'a> {
     program: &'a Program,
     merged: &'a Merged,
@@ -167,7 +170,8 @@ impl<'a> Code<'a> {
         let mut last: Vec<_> =
             meetings.last.into_iter().map(|(wave, times)| LastArrival { wave, times }).collect();
         last.sort_by_key(|arrival| Reverse(arrival.times));
-        let delayed_at = meetings.delayed_at.into_iter().filter(|&(_, spread)| spread > 0);
+        let delayed_at =
+            meetings.delayed_at.into_iter().filter(|&(_, cycles)| cycles > meetings.spread / TELLING_DELAY);
         Barrier {
             site: instruction.site.clone(),
             in_loop: instruction.in_loop,

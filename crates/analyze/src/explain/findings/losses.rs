@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use wavetap_core::Generation;
 
 use super::words::{self, counted, instruction, percent};
-use super::{SMALLEST_SAVING, Wording, waits};
+use super::{SMALLEST_SAVING, Wording, advice, waits};
 use crate::explain::{Cause, Cycles, Explanation, Finding, FindingKind, InstructionCost, Site, ratio};
 
 /// The cycles that one cause took in one loop, or outside all loops.
@@ -19,6 +19,8 @@ pub struct Loss<'a> {
     pub worst: &'a InstructionCost,
     /// How many instructions have any.
     instructions: usize,
+    /// The part of the cycles that memory instructions have.
+    pub at_memory: u64,
 }
 
 pub fn of(explanation: &Explanation, generation: Generation) -> Vec<Finding> {
@@ -27,7 +29,16 @@ pub fn of(explanation: &Explanation, generation: Generation) -> Vec<Finding> {
     for at in &explanation.instructions {
         for &cause in Cause::ALL.iter().filter(|&&cause| !cause.is_issue() && at.causes[cause].total > 0) {
             let (in_loop, cycles) = (at.in_loop, Cycles::default());
-            let empty = Loss { explanation, generation, cause, in_loop, cycles, worst: at, instructions: 0 };
+            let empty = Loss {
+                explanation,
+                generation,
+                cause,
+                in_loop,
+                cycles,
+                worst: at,
+                instructions: 0,
+                at_memory: 0,
+            };
             losses.entry((cause, in_loop)).or_insert(empty).add(at);
             unmatched[cause].total = unmatched[cause].total.saturating_sub(at.causes[cause].total);
             unmatched[cause].exposed = unmatched[cause].exposed.saturating_sub(at.causes[cause].exposed);
@@ -74,21 +85,22 @@ fn title_of(cause: Cause) -> &'static str {
 }
 
 fn without_code(explanation: &Explanation, cause: Cause, cycles: Cycles) -> Finding {
-    let cost = words::cost(explanation, cycles);
     let per_wave = counted(explanation.per_wave(cycles.total), "cycle");
-    let (place, advice) = match cause {
-        Cause::Trap => ("", "Capture on a GPU that no other process uses, with no debugger or PC sampling."),
-        _ => (", at instructions that have no PC", "Supply the code object, so that the place can be named."),
+    let place = if cause == Cause::Trap { "" } else { ", at instructions that have no PC" };
+    let advice = match cause {
+        Cause::Trap => advice::FOR_TRAP,
+        Cause::Barrier => advice::FOR_BARRIER,
+        _ if cause.is_stall() => advice::for_stall(cause, ""),
+        _ => "Supply the code object: without it, these cycles cannot be told apart.",
     };
+    let title = if cause == Cause::WaitOther { "Waves sit at wait instructions" } else { title_of(cause) };
     let wording = Wording {
-        title: title_of(cause).to_owned(),
-        evidence: format!("{per_wave} per wave{place}: {cost}."),
+        title: title.to_owned(),
+        evidence: format!("{per_wave} per wave{place}: {}.", words::cost(explanation, cycles)),
         advice: advice.to_owned(),
     };
-    Finding {
-        cause: Some(cause),
-        ..Finding::new(explanation, kind_of(cause), explanation.share(cycles.exposed), wording)
-    }
+    let saving = explanation.share(cycles.exposed);
+    Finding { cause: Some(cause), ..Finding::new(explanation, kind_of(cause), saving, wording) }
 }
 
 /// The part of a finding that depends on its cause.
@@ -105,6 +117,9 @@ impl<'a> Loss<'a> {
     fn add(&mut self, instruction: &'a InstructionCost) {
         self.cycles += instruction.causes[self.cause];
         self.instructions += 1;
+        if instruction.class.is_memory() {
+            self.at_memory = self.at_memory.saturating_add(instruction.causes[self.cause].total);
+        }
         if instruction.causes[self.cause].exposed > self.worst.causes[self.cause].exposed {
             self.worst = instruction;
         }
@@ -117,12 +132,10 @@ impl<'a> Loss<'a> {
     fn finding(&self) -> Finding {
         let detail = match self.cause {
             cause if cause.is_wait() => waits::detail(self),
-            cause if cause.is_stall() => self.detail(self.stall_advice()),
+            cause if cause.is_stall() => self.detail(advice::for_stall(cause, &self.worst.mnemonic)),
             Cause::Barrier => self.barrier(),
-            Cause::Nop => self.detail(
-                "Put independent instructions between the result and its use, such as work on another accumulator.",
-            ),
-            _ => self.detail(self.idle_advice()),
+            Cause::Nop => self.detail(advice::FOR_NOP),
+            _ => self.detail(advice::for_idle(self)),
         };
         let title = if detail.kind == FindingKind::Scratch {
             "Waves wait for scratch memory"
@@ -160,80 +173,29 @@ impl<'a> Loss<'a> {
             return format!("{loss}: {cost}.");
         }
         let own_share = percent(self.explanation.share(own));
-        format!("{cost}, over {} instructions. The worst, with {own_share}: {loss}.", self.instructions)
+        format!("{} instructions lose {cost}. The worst ({own_share}): {loss}.", self.instructions)
     }
 
     fn barrier(&self) -> Detail {
-        let mut detail = self
-            .detail("Give the waves equal work, or do more between barriers, as with a second LDS buffer.");
+        let mut detail = self.detail(advice::FOR_BARRIER);
         let barrier = self.explanation.barriers.iter().find(|barrier| barrier.site.pc == self.worst.site.pc);
         let Some((barrier, last)) = barrier.and_then(|barrier| Some((barrier, barrier.last.first()?))) else {
             detail.evidence = " The waves that it waits for were not traced.".to_owned();
             return detail;
         };
-        let who = match ratio(last.times, barrier.meetings) {
-            share @ 0.5.. => format!("wave {} comes last {} of the time", last.wave, percent(share)),
-            _ => "which one comes last varies".to_owned(),
+        let who = if 2 * last.times > barrier.meetings {
+            format!("wave {} in {} of {}", last.wave, last.times, counted(barrier.meetings as f64, "meeting"))
+        } else {
+            "not always the same".to_owned()
         };
-        detail.evidence =
-            format!(" Waves arrive up to {} apart, and {who}.", counted(barrier.arrival_spread, "cycle"));
+        let lag = counted(barrier.arrival_spread, "cycle");
+        detail.evidence = format!(" The last wave ({who}) arrives {lag} after the first");
         if let Some(site) = &barrier.last_delayed_at {
-            detail.evidence += &format!(" The last one lost most at {}.", instruction(site));
-            detail.advice = format!(
-                "Shorten that delay first: the barrier passes it on to every wave. {}",
-                detail.advice
-            );
+            detail.evidence += &format!(", held up most by {}", instruction(site));
+            detail.advice = advice::FOR_DELAY_BEFORE_BARRIER.to_owned();
             detail.site = Some(site.clone());
         }
+        detail.evidence.push('.');
         detail
-    }
-
-    fn stall_advice(&self) -> &'static str {
-        let is_wide = ["x4", "b128"].iter().any(|width| self.worst.mnemonic.contains(width));
-        match self.cause {
-            Cause::StallVmem if is_wide => {
-                "Requests come faster than the memory pipeline takes them. Make neighbouring lanes touch \
-                 neighbouring addresses, move fewer bytes, or spread these instructions among the arithmetic."
-            }
-            Cause::StallVmem => {
-                "Requests come faster than the memory pipeline takes them. Use fewer and wider accesses (16 bytes \
-                 a lane), and make neighbouring lanes touch neighbouring addresses."
-            }
-            Cause::StallLds => {
-                "Look for bank conflicts (pad or swizzle the layout), use fewer and wider accesses, or spread them \
-                 among the arithmetic."
-            }
-            Cause::StallMatrix => {
-                "The matrix unit was free meanwhile, which points to a dependency on an earlier result. Alternate \
-                 between independent accumulators."
-            }
-            Cause::StallValu => {
-                "The instruction before is a slow one (transcendental, 64-bit, integer multiply or matrix), or this \
-                 one needs its result. Use cheaper operations, or interleave independent work."
-            }
-            Cause::StallSmem => "Merge neighbouring scalar loads, and hoist them out of loops.",
-            _ => "Move the instruction away from the one that writes its operand or condition.",
-        }
-    }
-
-    fn idle_advice(&self) -> &'static str {
-        match (self.in_loop, self.generation) {
-            (None, Generation::Gfx9) => {
-                "Code that runs once is usually waiting for instruction fetch. Make it shorter, or give each wave \
-                 more work to spread it over."
-            }
-            (None, _) => {
-                "Code that runs once is usually waiting for instruction fetch or for the previous result. Make it \
-                 shorter, or give each wave more work to spread it over."
-            }
-            (Some(_), Generation::Gfx9) => {
-                "Such gaps follow taken branches, and come before a memory instruction that follows a VALU one. \
-                 Unroll, and keep memory instructions together."
-            }
-            (Some(_), _) => {
-                "Such gaps are mostly a result needed straight away (s_delay_alu), or a taken branch. Interleave \
-                 independent work, or unroll."
-            }
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! Puts the largest costs into words, with what to try.
 
+mod advice;
 mod issue;
 mod losses;
 mod residency;
@@ -16,7 +17,7 @@ const SMALLEST_SAVING: f64 = 0.02;
 
 pub fn of(explanation: &Explanation, generation: Generation) -> Vec<Finding> {
     let mut findings = losses::of(explanation, generation);
-    findings.extend(issue::of(explanation));
+    findings.extend(issue::of(explanation, generation));
     findings.extend(residency::occupancy(explanation));
     findings.extend(residency::tail(explanation));
     findings.retain(|finding| finding.max_saving >= SMALLEST_SAVING);

@@ -1,28 +1,32 @@
 //! Findings about how full the GPU is.
 
-use super::Wording;
 use super::words::{counted, number, percent};
+use super::{Wording, waits};
 use crate::explain::hardware::limits;
-use crate::explain::{Explanation, Finding, FindingKind, Limit, Occupancy, Resource, Resources};
+use crate::explain::{Explanation, Finding, FindingKind, Limit, Occupancy, Resource, Resources, ratio};
 
 /// More waves are worth a word once this share of wave time is exposed.
-const EXPOSED_SHARE: f64 = 0.25;
+const EXPOSED_SHARE: f64 = 0.2;
 /// Every grid has some tail. This share of the duration is more than that.
 const TAIL_SHARE: f64 = 0.05;
 
-/// Whether the whole grid was resident at once, so that no wave waited for a slot.
+/// The waves of the grid, over those that the SIMDs held at their fullest.
+fn rounds(occupancy: &Occupancy) -> f64 {
+    ratio(occupancy.waves, occupancy.simds * u64::from(occupancy.peak_waves_per_simd))
+}
+
 fn fits_at_once(occupancy: &Occupancy) -> bool {
-    occupancy.waves <= occupancy.simds * u64::from(occupancy.peak_waves_per_simd)
+    rounds(occupancy) <= 1.0
 }
 
 pub fn occupancy(explanation: &Explanation) -> Option<Finding> {
     let (occupancy, resources) = (explanation.occupancy.as_ref()?, &explanation.resources);
-    let exposed = explanation.share(explanation.causes.sum().exposed);
+    let exposed = explanation.share(explanation.causes.sum().exposed) - waits::saturated_share(explanation);
     let (seen, allowed) = (occupancy.peak_waves_per_simd, resources.limits.first()?.waves_per_simd);
     if exposed < EXPOSED_SHARE {
         return None;
     }
-    let idle = format!("Nothing covers {} of wave time.", percent(exposed));
+    let idle = format!("{} of wave time is exposed latency.", percent(exposed));
     let (more, wording) = if seen < allowed && fits_at_once(occupancy) {
         ((2 * seen).min(allowed), small_grid(occupancy, allowed, &idle))
     } else if seen == allowed && !fits_at_once(occupancy) {
@@ -67,14 +71,8 @@ fn limited(resources: &Resources, (allowed, more): (u32, u32), idle: &str) -> Wo
     let allowed = counted(allowed.into(), "wave");
     Wording {
         title: format!("Occupancy is limited by {}", names.join(" and ")),
-        evidence: format!(
-            "{} leave room for {allowed} per SIMD, and more waves were waiting to start. {idle}",
-            needs(resources, resources)
-        ),
-        advice: format!(
-            "At most {} would allow {more} waves, which helps unless memory is already saturated.",
-            needs(resources, &at_next_step(resources))
-        ),
+        evidence: format!("{} leave room for {allowed} per SIMD. {idle}", needs(resources, resources)),
+        advice: format!("At most {} would allow {more} waves.", needs(resources, &at_next_step(resources))),
     }
 }
 
@@ -87,8 +85,7 @@ fn small_grid(occupancy: &Occupancy, allowed: u32, idle: &str) -> Wording {
             occupancy.peak_waves_per_simd,
         ),
         advice:
-            "Split the work over more waves (the saving is for twice as many), or fuse this kernel with its \
-                 neighbours."
+            "Split the work over more waves (the saving is for twice as many), or fuse it with other kernels."
                 .to_owned(),
     }
 }
@@ -96,27 +93,24 @@ fn small_grid(occupancy: &Occupancy, allowed: u32, idle: &str) -> Wording {
 pub fn tail(explanation: &Explanation) -> Option<Finding> {
     let occupancy = explanation.occupancy.as_ref().filter(|occupancy| occupancy.unfinished_waves == 0)?;
     let tail = Some(occupancy.tail).filter(|tail| tail.lost >= TAIL_SHARE)?;
-    let lifetimes = &explanation.waves.cycles;
-    let (reason, advice) = if fits_at_once(occupancy) {
+    let (grid, advice) = if fits_at_once(occupancy) {
         (
-            String::new(),
-            "All waves ran at once but ended at different times: even out their work, or launch more and smaller workgroups.",
+            "All waves fit at once".to_owned(),
+            "Even out the work of the waves, or launch more and smaller workgroups.",
         )
     } else {
         (
-            format!(" A traced wave lasts {}.", counted(lifetimes.mean, "cycle")),
-            "Make the number of workgroups a multiple of what the GPU holds at once, or make them smaller, as \
-             split-K and stream-K do.",
+            format!("The grid takes {} rounds", number(rounds(occupancy))),
+            "Make the grid a multiple of what the GPU holds at once, or use smaller workgroups, as with split-K.",
         )
     };
     let wording = Wording {
         title: "The GPU runs partly empty at the end of the grid".to_owned(),
         evidence: format!(
-            "For the last {} ({} of the dispatch), the traced engines hold {} of their peak number of waves.{}",
+            "{grid}. For the last {} ({} of the time), only {} of the peak waves are resident.",
             counted(tail.cycles as f64, "cycle"),
-            percent(crate::explain::ratio(tail.cycles, occupancy.duration_cycles)),
+            percent(ratio(tail.cycles, occupancy.duration_cycles)),
             percent(tail.fill),
-            if lifetimes.count > 0 { &reason } else { "" },
         ),
         advice: advice.to_owned(),
     };

@@ -2,12 +2,45 @@
 
 use super::losses::{Detail, Loss};
 use super::words::{counted, instruction, number};
-use crate::explain::{Cause, FindingKind, Producer, Wait, ratio};
+use crate::explain::{Cause, Explanation, FindingKind, Producer, Wait, ratio};
 
 /// About twice the latency of a load that misses every cache. Loads that take longer stood in a queue.
 const QUEUEING_LATENCY: f64 = 1500.0;
 /// With this many waves on a SIMD, latency is not for want of requests in flight.
 const MANY_WAVES: f64 = 6.0;
+/// This many loads before one wait are already issued together.
+const BATCH: f64 = 4.0;
+const MOVE_LESS: &str =
+    "move fewer bytes (reuse through LDS, larger tiles), coalesced and spread over channels";
+
+/// The share of wave time that is exposed because memory is saturated. Hiding latency cannot win it back.
+pub fn saturated_share(explanation: &Explanation) -> f64 {
+    let is_queued =
+        |wait: &&Wait| wait.producers.first().is_some_and(|first| stood_in_queue(explanation, wait, first));
+    let queued = explanation.waits.iter().filter(is_queued).map(|wait| wait.cycles.exposed);
+    explanation.share(queued.fold(explanation.causes[Cause::StallVmem].exposed, u64::saturating_add))
+}
+
+/// With few waves and no loop, a long latency is as likely to be a cold TLB.
+fn stood_in_queue(explanation: &Explanation, wait: &Wait, producer: &Producer) -> bool {
+    let is_steady = wait.in_loop.is_some() || has_many_waves(explanation);
+    // A wait that does not block says nothing of when the operation was done.
+    let blocks = ratio(producer.cycles, producer.blamed) > latency(producer) / 10.0;
+    matches!(producer.cause, Cause::WaitLoad | Cause::WaitStore)
+        && is_steady
+        && blocks
+        && latency(producer) > QUEUEING_LATENCY
+}
+
+fn has_many_waves(explanation: &Explanation) -> bool {
+    explanation.occupancy.as_ref().is_some_and(|occupancy| occupancy.mean_waves_per_simd >= MANY_WAVES)
+}
+
+/// How many operations of the producer's kind the wait retires at a time.
+fn batch(wait: &Wait, producer: &Producer) -> f64 {
+    let same_kind = wait.producers.iter().filter(|other| other.cause == producer.cause);
+    ratio(same_kind.map(|other| other.retired).sum(), wait.hits).round()
+}
 
 pub fn detail(loss: &Loss<'_>) -> Detail {
     let wait = loss.explanation.waits.iter().find(|wait| wait.site.pc == loss.worst.site.pc);
@@ -35,17 +68,15 @@ fn latency(producer: &Producer) -> f64 {
 }
 
 fn evidence(wait: &Wait, producer: &Producer) -> String {
-    let same_kind = wait.producers.iter().filter(|other| other.cause == producer.cause);
-    let batch = ratio(same_kind.map(|other| other.retired).sum(), wait.hits).round();
-    let which = match (producer.ambiguous, batch) {
+    let which = match (producer.ambiguous, batch(wait, producer)) {
         (true, _) => " (ambiguous: others in flight may finish later)".to_owned(),
-        (false, 2.0..) => format!(", the last of {}", number(batch)),
+        (false, batch @ 2.0..) => format!(", the last of {}", number(batch)),
         (false, _) => String::new(),
     };
     format!(
-        " It waits for {}{which}, issued {} earlier and done {} after its issue.",
+        " It waits for {}{which}, issued {} earlier; that is {} from issue to the end of the wait.",
         instruction(&producer.site),
-        counted(producer.distance_instructions, "instruction"),
+        counted(producer.distance_instructions.round(), "instruction"),
         counted(latency(producer), "cycle"),
     )
 }
@@ -60,9 +91,20 @@ fn scratch_advice(loss: &Loss<'_>) -> String {
 }
 
 fn advice(loss: &Loss<'_>, wait: &Wait, producer: &Producer) -> String {
+    if stood_in_queue(loss.explanation, wait, producer) {
+        let may_prefetch = loss.cause == Cause::WaitLoad && !has_many_waves(loss.explanation);
+        let otherwise =
+            if may_prefetch { " If bandwidth is left, prefetch one more iteration ahead." } else { "" };
+        return format!("So long a latency points to saturated memory: {MOVE_LESS}.{otherwise}");
+    }
     let in_loop = loss.in_loop.is_some();
+    let is_write = ["write", "store"].iter().any(|part| producer.site.mnemonic().contains(part));
     let advice = match loss.cause {
-        Cause::WaitLoad => return load_advice(loss, producer),
+        Cause::WaitLoad if in_loop => "Prefetch one more iteration ahead, and wait only for the older loads.",
+        Cause::WaitLoad if batch(wait, producer) >= BATCH => {
+            "Put independent work before the wait, or use the first results while the rest arrive."
+        }
+        Cause::WaitLoad => "Issue the loads earlier and all together, before the first wait.",
         Cause::WaitStore if wait.site.mnemonic() == "s_endpgm" => {
             "A wave keeps its slot until its stores are done. Store earlier, or give each wave more work."
         }
@@ -70,39 +112,17 @@ fn advice(loss: &Loss<'_>, wait: &Wait, producer: &Producer) -> String {
             "If nothing needs these stores to be done, remove the fence or volatile access behind the wait. Where \
              loads and stores share a counter, issue the loads first."
         }
-        Cause::WaitLds if producer.site.text.contains("write") || producer.site.text.contains("store") => {
-            "Write to LDS earlier or with fewer, wider instructions, and look for bank conflicts."
+        Cause::WaitLds if is_write => {
+            "Write to LDS earlier or with wider instructions, and look for bank conflicts."
         }
         Cause::WaitLds => {
-            "Issue the LDS reads further ahead of their use, into separate registers, so that several are in flight \
-             during the arithmetic."
+            "Issue LDS reads further ahead of their use, into separate registers, so that they overlap."
         }
-        Cause::WaitScalar if in_loop => {
-            "Hoist the scalar load out of the loop, or load the next value an iteration ahead."
-        }
+        Cause::WaitScalar if in_loop => "Hoist the scalar load out of the loop, or load an iteration ahead.",
         Cause::WaitScalar => {
-            "Load all arguments in one batch, avoid pointers to pointers, preload them into SGPRs where the GPU can, \
-             or give each wave more work."
+            "Load all arguments in one batch, or preload them into SGPRs, or give each wave more work."
         }
         _ => "Put other work between the operation and the wait.",
     };
     advice.to_owned()
-}
-
-fn load_advice(loss: &Loss<'_>, producer: &Producer) -> String {
-    let earlier = match loss.in_loop {
-        Some(_) => {
-            "Prefetch one more iteration ahead, and wait only for the older loads, with a count above 0."
-        }
-        None => "Issue the loads earlier and all together, before the first wait.",
-    };
-    let less = "move fewer bytes (reuse through LDS, larger tiles), and keep accesses coalesced and spread over channels.";
-    let waves = loss.explanation.occupancy.as_ref().map_or(0.0, |occupancy| occupancy.mean_waves_per_simd);
-    match (latency(producer) > QUEUEING_LATENCY, waves >= MANY_WAVES) {
-        (true, true) => {
-            format!("So long a latency with so many waves means that memory is saturated: {less}")
-        }
-        (true, false) => format!("{earlier} So long a latency also means that requests queue: {less}"),
-        (false, _) => earlier.to_owned(),
-    }
 }

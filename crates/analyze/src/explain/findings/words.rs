@@ -40,13 +40,13 @@ pub fn region(explanation: &Explanation, in_loop: Option<usize>) -> String {
     }
 }
 
-/// Such as `41% of wave time, 80% of it exposed`.
+/// Such as `41% of wave time (80% of that exposed)`.
 pub fn cost(explanation: &Explanation, cycles: Cycles) -> String {
     let exposed = match crate::explain::ratio(cycles.exposed, cycles.total) {
         0.995.. => "all".to_owned(),
-        share => percent(share),
+        share => format!("{} of that", percent(share)),
     };
-    format!("{} of wave time, {exposed} of it exposed", percent(explanation.share(cycles.total)))
+    format!("{} of wave time ({exposed} exposed)", percent(explanation.share(cycles.total)))
 }
 
 #[cfg(test)]

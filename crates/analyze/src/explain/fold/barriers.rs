@@ -23,8 +23,29 @@ struct Passage {
     row: usize,
     arrived: u64,
     released: u64,
-    /// The row of the wave's longest stretch of lost cycles since the barrier before.
-    delayed_at: Option<usize>,
+    delays: Delays,
+}
+
+/// A wave's two longest stretches of lost cycles since the barrier before, the longer first.
+#[derive(Clone, Copy, Debug, Default)]
+struct Delays([Delay; 2]);
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Delay {
+    row: usize,
+    cycles: u64,
+}
+
+impl Delays {
+    /// Where this wave lost most beyond what the other lost at the same instruction.
+    fn beyond(&self, other: &Self) -> Delay {
+        let excess = |Delay { row, cycles }| {
+            let shared = other.0.iter().find(|delay| delay.row == row).map_or(0, |delay| delay.cycles);
+            Delay { row, cycles: cycles.saturating_sub(shared) }
+        };
+        let [longest, second] = self.0.map(excess);
+        if second.cycles > longest.cycles { second } else { longest }
+    }
 }
 
 /// The meetings at one barrier. `Place` names an instruction.
@@ -35,7 +56,7 @@ pub struct Meetings<Place> {
     pub spread: u64,
     /// How often each wave, by launch order, came last.
     pub last: BTreeMap<usize, u64>,
-    /// The spread, by where the last wave had been delayed.
+    /// How much of the spread is due to the last wave's delay at each instruction.
     pub delayed_at: BTreeMap<Place, u64>,
 }
 
@@ -51,15 +72,16 @@ pub struct Barriers {
 #[derive(Debug, Default)]
 pub struct Approach {
     arrived: Option<u64>,
-    longest_loss: u64,
-    delayed_at: Option<usize>,
+    delays: Delays,
 }
 
 impl Approach {
     #[inline]
     pub fn lose(&mut self, cycles: u64, row: usize) {
-        if cycles > self.longest_loss && self.arrived.is_none() {
-            (self.longest_loss, self.delayed_at) = (cycles, Some(row));
+        let [longest, second] = self.delays.0;
+        if cycles > second.cycles && self.arrived.is_none() {
+            let delay = Delay { row, cycles };
+            self.delays.0 = if cycles > longest.cycles { [delay, longest] } else { [longest, delay] };
         }
     }
 }
@@ -77,7 +99,7 @@ impl Barriers {
             row: step.row,
             arrived,
             released: step.end(),
-            delayed_at: approach.delayed_at,
+            delays: approach.delays,
         });
         *approach = Approach::default();
     }
@@ -130,10 +152,9 @@ impl Barriers {
         meetings.count += 1;
         meetings.spread = meetings.spread.saturating_add(spread);
         *meetings.last.entry(meeting.iter().filter(|other| other.wave < last.wave).count()).or_default() += 1;
-        if let Some(row) = last.delayed_at {
-            let blamed = meetings.delayed_at.entry(row).or_default();
-            *blamed = blamed.saturating_add(spread);
-        }
+        let delay = last.delays.beyond(&first.delays);
+        let blamed = meetings.delayed_at.entry(delay.row).or_default();
+        *blamed = blamed.saturating_add(delay.cycles.min(spread));
     }
 }
 

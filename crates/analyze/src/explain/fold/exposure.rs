@@ -11,9 +11,11 @@ use crate::explain::{Cause, Cycles};
 
 /// Stretches are resolved in batches of at least this many.
 const BATCH: usize = 1024;
-/// While a sleeping wave holds the others up, this much is kept, which is 8 MB. Then it is left behind.
+/// While a sleeping wave holds the others up, this much is kept, which is 10 MB. Then it is left behind.
 const MOST_STRETCHES: usize = 1 << 18;
-const MOST_PAGES: usize = 1 << 13;
+const MOST_PAGES: usize = 1 << 14;
+/// Decoded output delivers each wave whole, so there must be room for the stretches of a full SIMD's pieces.
+const ROOM_IN_PIECES: usize = 64;
 /// No instruction works for longer. It bounds what a corrupt duration can cost.
 const LONGEST_WORK: u64 = 512;
 
@@ -30,6 +32,7 @@ pub struct Exposure {
     open: Vec<Stretch>,
     /// The stretches and the pages that the last batch left.
     left: (usize, usize),
+    longest_piece: usize,
     /// The bitmap is gone before this time.
     forgotten: u64,
     /// The busy cycles that it had there.
@@ -48,14 +51,21 @@ impl Exposure {
     }
 
     /// Resolves a batch, if one is due. No more work will be reported before `horizon`.
-    pub fn advance(&mut self, horizon: u64, rows: &mut [Row]) {
-        if self.open.len() < 2 * self.left.0 + BATCH && self.busy.pages() < 2 * self.left.1 + BATCH / 8 {
+    pub fn advance(&mut self, horizon: u64, piece_length: usize, rows: &mut [Row]) {
+        self.longest_piece = self.longest_piece.max(piece_length);
+        let room = MOST_STRETCHES.max(ROOM_IN_PIECES * self.longest_piece);
+        let is_due = self.open.len() >= (2 * self.left.0 + BATCH).min(room)
+            || self.busy.pages() >= (2 * self.left.1 + BATCH / 8).min(MOST_PAGES);
+        if !is_due {
             return;
         }
         self.resolve(horizon, rows);
-        if self.open.len() > MOST_STRETCHES / 2 || self.busy.pages() > MOST_PAGES / 2 {
-            let middle_stretch = self.open.get(self.open.len() / 2).map(|stretch| stretch.cycles.end);
-            self.resolve(self.busy.middle().max(middle_stretch).unwrap_or(horizon), rows);
+        if self.open.len() > room / 2 {
+            let mut ends: Vec<u64> = self.open.iter().map(|stretch| stretch.cycles.end).collect();
+            self.resolve(*ends.select_nth_unstable(self.open.len() / 2).1, rows);
+        }
+        if self.busy.pages() > MOST_PAGES / 2 {
+            self.resolve(self.busy.middle().unwrap_or(horizon), rows);
         }
         self.left = (self.open.len(), self.busy.pages());
     }
@@ -101,8 +111,8 @@ mod tests {
         for start in (0..rounds).map(|round| round * 16) {
             exposure.work(start..start + 4);
             exposure.lose(start + 4..start + 16, 0, Cause::WaitLds);
-            exposure.advance(0, &mut rows);
-            assert!(exposure.open.len() <= MOST_STRETCHES + BATCH);
+            exposure.advance(0, 1, &mut rows);
+            assert!(exposure.open.len() <= MOST_STRETCHES);
         }
         exposure.lose(0..rounds * 16, 0, Cause::Barrier);
         assert_eq!(exposure.finish(&mut rows), rounds * 4);

@@ -174,7 +174,7 @@ impl Sink for EngineFold<'_> {
         let horizon = self.horizon(self.live[index].simd);
         let LiveWave { simd, replay, track, .. } = &mut self.live[index];
         let SimdFold { exposure, presence, .. } = &mut self.simds[*simd];
-        exposure.advance(horizon, &mut self.rows);
+        exposure.advance(horizon, piece.instructions.len(), &mut self.rows);
         self.barriers.advance(self.settled);
         track.loops.horizon = horizon;
 

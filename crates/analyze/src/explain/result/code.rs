@@ -215,7 +215,7 @@ pub struct Barrier {
     pub arrival_spread: f64,
     /// Which traced wave came last, commonest first.
     pub last: Vec<LastArrival>,
-    /// Where the last wave had most often lost its longest stretch since the barrier before.
+    /// The instruction that did most to put the last wave behind the first, if one stands out.
     pub last_delayed_at: Option<Site>,
 }
 

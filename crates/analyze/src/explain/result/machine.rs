@@ -81,6 +81,7 @@ pub struct MatrixOpcode {
     /// Whether that figure has been checked against real traces.
     pub checked: bool,
     /// The fewest cycles in this trace from its issue to that of the same wave's next matrix instruction.
+    /// It can be 4 too low for a scaled MFMA, whose issue the decoder may date back to its scale operands.
     pub least_spacing: Option<u64>,
 }
 
