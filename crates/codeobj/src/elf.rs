@@ -8,6 +8,8 @@ use wavetap_core::Target;
 
 use crate::Error;
 
+const OS_ABI_PAL: u8 = 65;
+const KERNEL_ALIGNMENT: u64 = 256;
 /// How many of a file's first bytes an error message shows.
 const SHOWN_BYTES: usize = 8;
 
@@ -80,9 +82,6 @@ impl Elf {
     }
 }
 
-const OS_ABI_PAL: u8 = 65;
-const KERNEL_ALIGNMENT: u64 = 256;
-
 fn header(file: &[u8]) -> Result<&FileHeader64<Le>, Error> {
     if file.is_empty() {
         return Err(Error::Empty);
@@ -101,12 +100,15 @@ fn header(file: &[u8]) -> Result<&FileHeader64<Le>, Error> {
 }
 
 fn not_elf(file: &[u8]) -> Error {
-    let found = if file.starts_with(b"CCOB") {
-        "a compressed offload bundle".to_owned()
-    } else if file.starts_with(b"version https://git-lfs") {
-        "a Git LFS pointer".to_owned()
-    } else {
-        format!("the bytes {:02x?}", &file[..file.len().min(SHOWN_BYTES)])
+    let kinds: [(&[u8], _); _] = [
+        (b"CCOB", "a compressed offload bundle"),
+        (b"B00P", "an RGP capture"),
+        (b"BC\xc0\xde", "LLVM bitcode"),
+        (b"version https://git-lfs", "a Git LFS pointer"),
+    ];
+    let found = match kinds.iter().find(|(magic, _)| file.starts_with(magic)) {
+        Some((_, kind)) => (*kind).to_owned(),
+        None => format!("the bytes {:02x?}", &file[..file.len().min(SHOWN_BYTES)]),
     };
     Error::NotElf { found }
 }

@@ -21,6 +21,7 @@ mod code_object;
 mod elf;
 mod error;
 mod functions;
+mod gnu_style;
 mod lines;
 mod metadata;
 mod names;

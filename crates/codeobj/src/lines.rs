@@ -1,6 +1,7 @@
 //! Source lines and inline frames, from DWARF.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::io::Read;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -31,8 +32,14 @@ pub struct Frame {
     pub column: Option<u32>,
 }
 
-/// The lock guards the caches of units, which are parsed as they are asked for.
-pub(crate) struct Lines(Mutex<addr2line::Context<Reader>>);
+pub(crate) struct Lines(Mutex<Caches>);
+
+struct Caches {
+    /// It parses units as they are asked for.
+    context: addr2line::Context<Reader>,
+    /// Every instruction of a templated kernel is under the same few long names.
+    demangled: HashMap<String, String>,
+}
 
 impl Lines {
     /// The DWARF of an object that is not linked yet means nothing without its relocations.
@@ -49,23 +56,26 @@ impl Lines {
             let bytes = section(elf, file, id).unwrap_or_default();
             Ok::<_, Infallible>(Reader::new(Arc::from(bytes), gimli::LittleEndian))
         });
-        addr2line::Context::from_dwarf(dwarf).ok().map(Mutex::new).map(Self)
+        let context = addr2line::Context::from_dwarf(dwarf).ok()?;
+        Some(Self(Mutex::new(Caches { context, demangled: HashMap::new() })))
     }
 
     pub fn frames(&self, address: u64) -> Vec<Frame> {
         // The last address has no end, and looking it up would overflow.
         let address = address.min(u64::MAX - 1);
-        let context = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Caches { context, demangled } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let Ok(mut frames) = context.find_frames(address).skip_all_loads() else { return Vec::new() };
-        std::iter::from_fn(|| frames.next().ok()?).map(frame).collect()
+        std::iter::from_fn(|| frames.next().ok()?).map(|found| frame(&found, demangled)).collect()
     }
 }
 
-fn frame(frame: addr2line::Frame<'_, Reader>) -> Frame {
+fn frame(frame: &addr2line::Frame<'_, Reader>, demangled: &mut HashMap<String, String>) -> Frame {
     let name = frame.function.as_ref().and_then(|function| function.raw_name().ok());
     let location = frame.location.as_ref();
     Frame {
-        function: name.map(|name| demangle(&name).into_owned()),
+        function: name.map(|name| {
+            demangled.entry(name.into_owned()).or_insert_with_key(|name| demangle(name).into_owned()).clone()
+        }),
         file: location.and_then(|location| location.file).map(str::to_owned),
         line: location.and_then(|location| location.line).filter(|&line| line > 0),
         column: location.and_then(|location| location.column).filter(|&column| column > 0),

@@ -13,7 +13,9 @@ const USUAL_DEPTH: u32 = 64;
 const MAX_DEPTH: u32 = 512;
 const LARGE_STACK_BYTES: usize = 32 << 20;
 
-/// The C++ name that a symbol stands for. Any other symbol, and one that is too long, comes back as it is.
+/// The C++ name that a symbol stands for, spelled as rocprofv3 and c++filt do.
+///
+/// Any other symbol, and one that is too long, comes back as it is.
 ///
 /// ```
 /// assert_eq!(wavetap_codeobj::demangle("_Z4axpyIfEvPT_"), "void axpy<float>(float*)");
@@ -35,7 +37,7 @@ fn demangle_to_depth(symbol: &str, depth: u32) -> Option<String> {
     let parsed = Symbol::new_with_options(symbol, &ParseOptions::default().recursion_limit(depth)).ok()?;
     let mut name = Bounded(String::new());
     parsed.structured_demangle(&mut name, &DemangleOptions::new().recursion_limit(depth)).ok()?;
-    Some(name.0)
+    Some(crate::gnu_style::respell(&name.0))
 }
 
 struct Bounded(String);

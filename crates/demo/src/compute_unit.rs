@@ -109,7 +109,7 @@ impl<'a> ComputeUnit<'a> {
         match instruction.class() {
             Class::ScalarMemory => wave.lds_and_scalar.push(issued + self.between(160, 320)),
             Class::Lds => wave.lds_and_scalar.push(issued + self.between(56, 80)),
-            Class::VectorMemory => wave.vector_memory.push(issued + self.between(520, 900)),
+            Class::VectorMemory => wave.vector_memory.push(issued + self.between(800, 1300)),
             _ => {}
         }
         State::ReadyAt(issued + if jumps { TAKEN_BRANCH_CYCLES } else { ISSUE_CYCLES })

@@ -9,7 +9,7 @@ use crate::kernel::Kernel;
 const LOAD_ADDRESS: u64 = 0x7f42_0000_0000;
 const TRACED_CU: u8 = 1;
 /// Workgroups on each compute unit. The grid does not divide evenly, so the dispatch has a tail.
-const WORKGROUPS: [u8; 8] = [7, 6, 7, 6, 6, 6, 6, 6];
+const WORKGROUPS: [u8; 8] = [6, 6, 6, 6, 6, 6, 5, 4];
 const DISPATCH_TIME: i64 = 400;
 
 const SHADER_KHZ: u64 = 2_100_000;

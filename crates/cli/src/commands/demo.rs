@@ -59,8 +59,15 @@ fn tour(folder: &Path) -> anyhow::Result<ExitCode> {
     source_map.push(folder);
     let steps: [&[OsString]; _] = [
         &["stats".into(), folder.into(), "--top".into(), "8".into()],
-        //EXPLAIN &["explain".into(), folder.into()],
-        //VIEW &["view".into(), folder.into(), "--source-map".into(), source_map, "-o".into(), folder.join("report.html").into()],
+        &["explain".into(), folder.into()],
+        &[
+            "view".into(),
+            folder.into(),
+            "--source-map".into(),
+            source_map,
+            "-o".into(),
+            folder.join("report.html").into(),
+        ],
     ];
     output::print(|out, style| style.paragraph(out, "", INTRODUCTION))?;
     for words in steps {

@@ -26,3 +26,16 @@ fn hand_packed_objects_need_the_gpu_named() {
         assert!(object.functions().is_empty() && !object.has_line_info());
     }
 }
+
+#[test]
+fn names_equal_those_in_rocprofv3s_tables() {
+    for case in ["gfx950/hipkittens-copy-d5", "gfx950/hipkittens-mul-d2"]
+        .into_iter()
+        .filter_map(wavetap_testkit::case)
+    {
+        let table = String::from_utf8(wavetap_testkit::read(case.folder.join("expected/stats.csv"))).unwrap();
+        let object = CodeObject::open(case.folder.join(&case.code_objects[0].file), None).unwrap();
+        let ran = object.kernels().find(|kernel| table.contains(&format!("\"; {}\"", kernel.name))).unwrap();
+        assert!(table.contains(&format!(",\"{}\"", ran.demangled())), "{}", ran.demangled());
+    }
+}

@@ -32,7 +32,7 @@ fn every_wave_runs_the_loop_and_waits_longest_for_its_loads() {
 
     let verdict = &decoded.verdict;
     assert!(verdict.synthetic && verdict.doubts.is_empty(), "{verdict:?}");
-    assert_eq!((verdict.waves_traced, verdict.waves_seen), (4 * 6, 4 * 50));
+    assert_eq!((verdict.waves_traced, verdict.waves_seen), (4 * 6, 4 * 45));
 
     let totals = &decoded.engines[0].sink.0;
     let operation = |pc: &Pc| dispatch.program().instruction(*pc).unwrap();

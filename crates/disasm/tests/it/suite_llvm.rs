@@ -56,12 +56,19 @@ fn instructions_that_crash_llvm_are_printed_raw() {
 }
 
 #[test]
-fn llvm_survives_noise() {
+fn llvm_survives_noise_and_agrees_on_its_mnemonics() {
     let noise: Vec<u8> =
         (1..200_000_u64).map(|n| ((n * n).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).collect();
     for chip in ["gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1250"] {
         let Some(disassembler) = llvm(target(chip)) else { return };
-        assert!(noise.windows(20).step_by(5).all(|window| !disassembler.text(window).is_empty()));
+        let mut printed = 0;
+        for window in noise.windows(20).step_by(5) {
+            let text = disassembler.text(window);
+            let mnemonic = wavetap_isa::decode(target(chip), window).map_or(".long", |it| it.mnemonic());
+            assert_eq!(text.split(' ').next(), Some(mnemonic), "{chip} {window:02x?}");
+            printed += usize::from(!is_raw(&text));
+        }
+        assert!(printed > 10_000, "{chip}");
     }
 }
 

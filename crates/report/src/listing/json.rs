@@ -21,13 +21,21 @@ struct Document<'a> {
 struct Object<'a> {
     file: Cow<'a, str>,
     target: Target,
+    /// The library that printed the operands.
+    disassembler: Option<Cow<'a, str>>,
     functions: Vec<Function<'a>>,
 }
 
 impl<'a> Object<'a> {
     fn new(listing: &'a Listing) -> Self {
         let functions = listing.blocks.iter().map(|block| Function::new(listing, block)).collect();
-        Self { file: listing.path.to_string_lossy(), target: listing.object.target(), functions }
+        let disassembler = listing.disassembler.library().map(|library| library.to_string_lossy());
+        Self {
+            file: listing.path.to_string_lossy(),
+            target: listing.object.target(),
+            disassembler,
+            functions,
+        }
     }
 }
 

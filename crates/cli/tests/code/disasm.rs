@@ -1,0 +1,68 @@
+use std::fs;
+
+use tempfile::TempDir;
+
+use crate::wavetap;
+
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("gemm.co"), wavetap_demo::CODE_OBJECT).unwrap();
+    folder
+}
+
+#[test]
+fn a_listing_shows_resources_and_source_lines() {
+    let folder = folder();
+    let run = wavetap(folder.path(), &["disasm", "gemm.co", "--top", "16"]);
+    assert!(run.errors.contains("raw dwords"), "{}", run.errors);
+    insta::assert_snapshot!(run.succeeded());
+}
+
+#[test]
+fn a_list_shows_no_code() {
+    insta::assert_snapshot!(wavetap(folder().path(), &["disasm", "gemm.co", "--list"]).succeeded());
+}
+
+#[test]
+fn json_and_csv_cover_the_whole_kernel() {
+    let folder = folder();
+    let document = wavetap(folder.path(), &["disasm", "gemm.co", "--format", "json"]).json();
+    let kernel = &document["code_objects"][0]["functions"][0];
+    let instructions = kernel["instructions"].as_array().unwrap();
+    assert_eq!(
+        instructions.iter().map(|it| it["size"].as_u64()).sum::<Option<u64>>(),
+        kernel["size"].as_u64()
+    );
+    let branch = instructions.iter().find(|it| it["class"] == "conditional_branch").unwrap();
+    assert!(instructions.iter().any(|it| it["address"] == branch["branch_target"]));
+    let matrix = instructions.iter().find(|it| it["class"] == "matrix").unwrap();
+    assert_eq!(matrix["source"][0]["function"], "multiply");
+
+    let csv = wavetap(folder.path(), &["disasm", "gemm.co", "--format", "csv"]).succeeded();
+    assert_eq!(csv.lines().count(), 1 + instructions.len());
+}
+
+#[test]
+fn a_bad_file_does_not_hide_a_good_one() {
+    let folder = folder();
+    fs::write(folder.path().join("empty.co"), "").unwrap();
+    let run = wavetap(folder.path(), &["disasm", "empty.co", "gemm.co", "--list"]);
+    assert_eq!(run.status, Some(1));
+    assert!(run.errors.contains("empty.co: expected a code object, found an empty file"), "{}", run.errors);
+    assert!(run.out.contains("demo_gemm"));
+}
+
+#[test]
+fn a_pattern_that_matches_nothing_is_an_error() {
+    let run = wavetap(folder().path(), &["disasm", "gemm.co", "--kernel", "softmax"]);
+    assert_eq!((run.status, run.out.as_str()), (Some(1), ""));
+    assert!(run.errors.contains("--list"), "{}", run.errors);
+}
+
+#[test]
+fn a_hand_packed_object_asks_for_the_gpu() {
+    let Some(case) = wavetap_testkit::case("gfx1100/tinygrad-ops-20260304-86f6") else { return };
+    assert!(wavetap(&case.folder, &["disasm", "kernel.co"]).errors.contains("--arch"));
+    let listing = wavetap(&case.folder, &["disasm", "kernel.co", "--arch", "gfx1100"]).succeeded();
+    assert!(listing.contains("0x114  ds_") && listing.contains("0x11c  ") && !listing.contains(".long"));
+}
