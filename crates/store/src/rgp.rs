@@ -180,7 +180,7 @@ impl Reader<'_> {
         match start.as_slice() {
             start if start.starts_with(MAGIC) => {}
             b"AMD_RDF " => {
-                return Err(self.unsupported("a Radeon Data File (RDF), as AMD's own drivers write"));
+                return Err(self.unsupported("a Radeon Data File (RDF), the newer container of AMD's own tools"));
             }
             [] => return Err(self.expected("an RGP container", 0, "an empty file")),
             other => {
