@@ -24,6 +24,8 @@ pub enum Failure {
     MemoryError,
     /// The trace hardware stays busy for this long after it is turned off.
     Stall(Duration),
+    /// The kernel runs for this long.
+    Slow(Duration),
     Trap,
     Fault,
     Reset,
@@ -70,17 +72,17 @@ impl Config {
 fn injection(text: &str) -> (Failure, String) {
     const FOR_GOOD: Duration = Duration::from_secs(365 * 24 * 3600);
     let (failure, kernel) = text.split_once('@').expect("an injection is FAILURE@KERNEL");
-    let failure = match failure {
-        "full" => Failure::FullBuffer,
-        "memory-error" => Failure::MemoryError,
-        "hang" => Failure::Stall(FOR_GOOD),
-        "trap" => Failure::Trap,
-        "fault" => Failure::Fault,
-        "reset" => Failure::Reset,
-        other => match other.strip_prefix("stall-").and_then(|millis| millis.parse().ok()) {
-            Some(millis) => Failure::Stall(Duration::from_millis(millis)),
-            None => panic!("cannot inject {other:?}"),
-        },
+    let lasting = |prefix| failure.strip_prefix(prefix)?.parse().ok().map(Duration::from_millis);
+    let failure = match (failure, lasting("stall-"), lasting("slow-")) {
+        ("full", ..) => Failure::FullBuffer,
+        ("memory-error", ..) => Failure::MemoryError,
+        ("hang", ..) => Failure::Stall(FOR_GOOD),
+        ("trap", ..) => Failure::Trap,
+        ("fault", ..) => Failure::Fault,
+        ("reset", ..) => Failure::Reset,
+        (_, Some(duration), _) => Failure::Stall(duration),
+        (_, _, Some(duration)) => Failure::Slow(duration),
+        _ => panic!("cannot inject {failure:?}"),
     };
     (failure, kernel.to_owned())
 }

@@ -28,6 +28,11 @@ pub enum Failure {
         /// How long it takes.
         millis: u64,
     },
+    /// The kernel takes long to finish, while other queues go on.
+    Slow {
+        /// How long it takes.
+        millis: u64,
+    },
     /// The kernel traps.
     Trap,
     /// The kernel touches the unmapped address `0xdead0000`.
@@ -43,6 +48,7 @@ impl fmt::Display for Failure {
             Self::MemoryError => "memory-error",
             Self::Hang => "hang",
             Self::Stall { millis } => return write!(formatter, "stall-{millis}"),
+            Self::Slow { millis } => return write!(formatter, "slow-{millis}"),
             Self::Trap => "trap",
             Self::Fault => "fault",
             Self::Reset => "reset",

@@ -1,6 +1,7 @@
 //! The 64-byte packets of a compute queue.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use super::command_stream::Stream;
 use super::{Exception, Hardware, Queue, join};
@@ -61,7 +62,7 @@ pub fn advance(
     let packet = Packet(memory.read_many(slot, PACKET_BYTES / 4)?);
     let began = hardware.driver.gpu_clock();
     let finished = match (kind, format) {
-        (DISPATCH, _) => dispatch(queue, &packet.launch(), hardware).map(|()| true)?,
+        (DISPATCH, _) => run_kernel(queue, &packet, hardware)?,
         (BARRIER_AND | BARRIER_OR, _) => barrier_is_open(&packet, kind == BARRIER_AND, memory)?,
         (VENDOR, VENDOR_BARRIER_VALUE) => value_is_reached(&packet, memory)?,
         (VENDOR, VENDOR_PM4) => run_commands(queue, &packet, hardware)?,
@@ -75,7 +76,15 @@ pub fn advance(
     Ok(finished)
 }
 
-fn dispatch(queue: &Queue, launch: &Launch, hardware: &mut Hardware<'_>) -> Result<(), Exception> {
+fn run_kernel(queue: &mut Queue, packet: &Packet, hardware: &mut Hardware<'_>) -> Result<bool, Exception> {
+    if queue.kernel_ends.is_none() {
+        dispatch(queue, &packet.launch(), hardware)?;
+    }
+    queue.kernel_ends.take_if(|end| *end <= Instant::now());
+    Ok(queue.kernel_ends.is_none())
+}
+
+fn dispatch(queue: &mut Queue, launch: &Launch, hardware: &mut Hardware<'_>) -> Result<(), Exception> {
     let (config, memory) = (hardware.driver.config, hardware.memory);
     let Some(name) = shader::kernel_name(memory, launch.descriptor)? else {
         return Ok(shader::run_runtime_kernel(memory, launch)?);
@@ -84,6 +93,9 @@ fn dispatch(queue: &Queue, launch: &Launch, hardware: &mut Hardware<'_>) -> Resu
     let run = shader::run(memory, config.chip(queue.gpu).target(), &name, launch)?;
     let engines = hardware.tracer.dispatch(queue.id, &run, failure);
     hardware.driver.journal.note(format_args!("dispatch {} {} {name} {engines:#x}", queue.gpu.0, queue.id));
+    if let Some(Failure::Slow(duration)) = failure {
+        queue.kernel_ends = Some(Instant::now() + duration);
+    }
     match failure {
         Some(Failure::Trap) => Err(Exception::Trap),
         Some(Failure::Fault) => Err(Fault { address: 0xdead_0000, read_only: false }.into()),

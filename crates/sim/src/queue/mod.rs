@@ -5,6 +5,7 @@ mod command_stream;
 mod sdma;
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use crate::chip::Gpu;
 use crate::driver::{Driver, State};
@@ -29,6 +30,8 @@ pub struct Queue {
     submitted: u64,
     /// The command stream of the current packet, if it is waiting for something.
     stream: Option<command_stream::Stream>,
+    /// When the kernel of the current packet ends, if it is a slow one.
+    kernel_ends: Option<Instant>,
 }
 
 /// Where the runtime has put the parts of a queue.
@@ -80,6 +83,7 @@ impl Queue {
             doorbell,
             submitted: 0,
             stream: None,
+            kernel_ends: None,
         })
     }
 

@@ -1,4 +1,5 @@
 use std::sync::mpsc;
+use std::time::Duration;
 
 use wavetap_core::GpuAddress;
 use wavetap_hsa::{Error, Executable, Fault, FaultReasons, Queue, QueueError, ResetCause, Runtime};
@@ -90,4 +91,25 @@ fn a_hardware_exception_ends_the_wait() {
         let outcome = queue.dispatch(&one_workgroup(&load(&sim, &gpu), "plugin")).unwrap().wait(LONG);
         assert!(matches!(outcome, Err(Error::Fault(Fault::Reset(ResetCause::Hang)))), "{outcome:?}");
     });
+}
+
+#[test]
+fn a_queue_whose_kernel_never_ends_holds_up_no_other_and_is_not_destroyed() {
+    let Some(sim) = Simulator::new(&["gfx90a"]) else { return };
+    let sim = sim.inject(Failure::Slow { millis: 3_600_000 }, "plugin");
+    let passed = sim.enter(|| {
+        let gpu = first_gpu();
+        let (executable, output) = (load(&sim, &gpu), gpu.device_pool().unwrap().allocate(4).unwrap());
+        let [stuck, other] = [(); 2].map(|()| Queue::new(&gpu).unwrap());
+        let slow = stuck.dispatch(&one_workgroup(&executable, "plugin")).unwrap();
+        let store = one_workgroup(&executable, "store").pointer(output.address());
+        other.dispatch(&store).unwrap().wait(LONG).unwrap();
+        assert!(matches!(slow.wait(Duration::from_millis(50)), Err(Error::TimedOut(_))));
+    });
+    if passed {
+        let journal = sim.journal();
+        let destroyed =
+            journal.dispatches.iter().map(|run| journal.destroyed_queues.contains(&(0, run.queue)));
+        assert_eq!(destroyed.collect::<Vec<_>>(), [false, true]);
+    }
 }
