@@ -35,6 +35,9 @@ pub enum Error {
     /// The agent has no memory pool of the kind asked for.
     #[error("the agent has no pool of {0} memory")]
     NoPool(&'static str),
+    /// The bytes are no ELF file, or one that is cut short.
+    #[error("not a code object: {0}")]
+    NotACodeObject(String),
     /// The code object has no kernel of this name.
     #[error("the code object has no kernel named {0:?}")]
     NoKernel(String),

@@ -2,6 +2,8 @@ use std::ffi::CString;
 use std::sync::Arc;
 use std::{fmt, ptr};
 
+use object::read::elf::ElfFile64;
+use object::{LittleEndian, Object, ObjectSection, ObjectSegment};
 use wavetap_core::GpuAddress;
 use wavetap_sys::hsa::{
     self, hsa_code_object_reader_t, hsa_executable_symbol_t, hsa_executable_t, hsa_loaded_code_object_t,
@@ -51,10 +53,11 @@ pub struct Kernel {
 }
 
 impl Executable {
-    /// Loads an ELF code object. The runtime trusts its tables, so it must come from a compiler.
+    /// Loads an ELF code object. Like a shared library, it has to be trusted: only its outline is checked.
     pub fn load(gpu: &Agent, code_object: Vec<u8>) -> Result<Self, Error> {
         // Loading copies with the GPU, and would wait for ever on one that has stopped.
         gpu.check()?;
+        check_outline(&code_object).map_err(|error| Error::NotACodeObject(error.to_string()))?;
         let (runtime, reader) = (&gpu.runtime, Reader::new(&gpu.runtime, code_object)?);
         let (profile, rounding) = (hsa::HSA_PROFILE_FULL, hsa::HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT);
         // SAFETY: the options may be null, and the function writes one executable.
@@ -104,6 +107,13 @@ impl Kernel {
     pub fn gpu(&self) -> &Agent {
         &self.executable.owned.agent
     }
+}
+
+/// The runtime takes the file's length from its headers, and would read past the end of a cut-off one.
+fn check_outline(bytes: &[u8]) -> object::Result<()> {
+    let file = ElfFile64::<LittleEndian>::parse(bytes)?;
+    file.sections().try_for_each(|section| section.data().map(drop))?;
+    file.segments().try_for_each(|segment| segment.data().map(drop))
 }
 
 fn placement(runtime: &Runtime, loaded: hsa_loaded_code_object_t) -> Result<Placement, Error> {

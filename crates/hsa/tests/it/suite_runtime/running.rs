@@ -106,7 +106,11 @@ fn wrong_code_and_wrong_dispatches_are_errors() {
         let gpus = Runtime::open().unwrap().gpus().unwrap();
         let foreign = Executable::load(&gpus[0], fs::read(sim.code_object("gfx1100")).unwrap());
         assert!(foreign.unwrap_err().to_string().contains("code for another GPU"));
-        assert!(Executable::load(&gpus[0], Vec::new()).is_err());
+        let whole = fs::read(sim.code_object("gfx942")).unwrap();
+        for length in [0, 63, whole.len() / 2, whole.len() - 1] {
+            let cut_off = Executable::load(&gpus[0], whole[..length].to_vec());
+            assert!(matches!(cut_off, Err(Error::NotACodeObject(_))));
+        }
 
         let executable = load(&sim, &gpus[0]);
         assert!(matches!(executable.kernel("absent"), Err(Error::NoKernel(_))));

@@ -10,7 +10,7 @@ use std::time::Duration;
 use wavetap_att::{Gpu, Marker, Markers, Options, Plan, Status, Trace};
 use wavetap_codeobj::CodeObject;
 use wavetap_core::Pc;
-use wavetap_decode::{Decoder, Line, Listing, Sink, WavePiece};
+use wavetap_decode::{Decoder, Header, Line, Listing, NoCode, Sink, WavePiece};
 use wavetap_hsa::{Agent, Dispatch, Error, Executable, Queue, QueueError};
 use wavetap_simkit::{Failure, GPUS, PLUGIN, Simulator};
 
@@ -46,11 +46,16 @@ struct Bench {
 
 impl Bench {
     fn new(sim: &Simulator, engine_mask: u64) -> Self {
+        Self::with(sim, |options| options.engine_mask = engine_mask)
+    }
+
+    fn with(sim: &Simulator, choose: impl FnOnce(&mut Options)) -> Self {
         let gpu = first_gpu();
         let executable = load(sim, &gpu);
         let shape = Gpu::usual(gpu.properties().unwrap().target().unwrap()).unwrap();
         let mut options = Options::default();
-        (options.engine_mask, options.buffer_size) = (engine_mask, 1 << 20);
+        options.buffer_size = 1 << 20;
+        choose(&mut options);
         let trace = Trace::new(&Pools(&gpu), Plan::new(&shape, &options).unwrap()).unwrap();
         let place = executable.placement();
         let loaded = Marker::Load { id: 1, address: place.address, size: place.size, from_start: true };
@@ -123,6 +128,20 @@ fn only_armed_engines_record_and_each_trace_starts_afresh() {
                 sim.journal().dispatches.iter().map(|dispatch| dispatch.traced_engines).collect();
             assert_eq!(traced, [0, mask, 0, mask], "{gpu}");
         }
+    }
+}
+
+#[test]
+fn the_masks_choose_the_cu_and_the_tokens() {
+    for gpu in GPUS {
+        let Some(sim) = Simulator::new(&[gpu]) else { return };
+        sim.enter(|| {
+            let bench = Bench::with(&sim, |options| (options.target_cu, options.occupancy_only) = (3, true));
+            let trace = bench.trace(4).remove(0).2;
+            let summary = Decoder::new(NoCode).decode(&trace[..], &mut Pcs::default()).unwrap();
+            assert_eq!((Header::parse(&trace).unwrap().traced_cu, summary.waves_traced), (3, 4));
+            assert_eq!(hits(&sim, gpu, &trace), 0);
+        });
     }
 }
 
