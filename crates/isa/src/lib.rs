@@ -19,6 +19,7 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod address;
 mod branch;
 mod class;
 mod decode;
@@ -26,14 +27,17 @@ mod encoding;
 mod instruction;
 mod table;
 mod wait;
+mod written;
 
 pub use access::Access;
+pub use address::{AddressBase, MemoryOperands};
 pub use branch::branch_target_of_text;
 pub use class::Class;
 pub use decode::{DecodeError, MAX_INSTRUCTION_SIZE, decode, instructions};
 pub use encoding::Encoding;
 pub use instruction::Instruction;
 pub use wait::{Counter, WaitCounts};
+pub use written::RegisterSet;
 
 /// The first word of an instruction's text.
 fn mnemonic_of(text: &str) -> &str {

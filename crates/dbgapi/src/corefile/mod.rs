@@ -101,11 +101,13 @@ impl Core {
         self.files.iter().find_map(|file| file.command.as_deref())
     }
 
-    /// Whether every mapping of the process is listed, so that an address outside them was unmapped.
-    pub fn lists_all_mappings(&self) -> bool {
-        self.files
-            .iter()
-            .any(|file| file.kind != CoreKind::Gpu && file.cut.is_none_or(|cut| cut.has_all_headers))
+    /// Whether the files show that the process had no memory at an address. Cut-off files may not.
+    pub fn is_unmapped(&self, address: GpuAddress) -> bool {
+        let lists_everything = |file: &CoreFile| file.cut.is_none_or(|cut| cut.has_all_headers);
+        match self.mapping_at(address) {
+            Some(mapping) => mapping.kind == MappingKind::Reserved && self.files.iter().all(lists_everything),
+            None => self.files.first().is_some_and(lists_everything),
+        }
     }
 
     /// The mapping that an address lies in.

@@ -1,4 +1,5 @@
 //! Decoding, against known instructions and AMD's debugger library.
 
 mod known;
+mod operands;
 mod reference;
