@@ -70,10 +70,12 @@ fn capture(launcher: &Launcher, plugins: &Plugins, gpu: &Gpu, folder: &Path) -> 
     let program = launcher.program(Probe::launch(kernels::LOOP, gpu.index), folder)?;
     let outcome = record(program, &settings, plugins).map_err(|error| error.to_string())?;
 
-    let problems = outcome.folders.iter().flat_map(|folder| &folder.manifest.problems);
-    let failures = outcome.dispatches().filter_map(|(_, dispatch)| dispatch.failure.as_ref());
+    let manifests = || outcome.folders.iter().map(|folder| &folder.manifest);
+    let dispatches = || manifests().flat_map(|manifest| &manifest.dispatches);
+    let problems = manifests().flat_map(|manifest| &manifest.problems);
+    let failures = dispatches().filter_map(|dispatch| dispatch.failure.as_ref());
     let said: String = problems.chain(failures).flat_map(|line| ["\n", line]).collect();
-    let engines = outcome.dispatches().flat_map(|(_, dispatch)| &dispatch.engines);
+    let engines = dispatches().flat_map(|dispatch| &dispatch.engines);
     let unfinished = engines.map(|engine| engine.status).find(|&status| status != EngineStatus::Complete);
     match (probe::answer(folder, outcome.ended)?, unfinished, &outcome.failure) {
         (Ending::Finished, None, None) => Ok(outcome),
@@ -86,7 +88,8 @@ fn capture(launcher: &Launcher, plugins: &Plugins, gpu: &Gpu, folder: &Path) -> 
 }
 
 fn verify(outcome: &Outcome) -> Result<Tally, String> {
-    let (folder, dispatch) = outcome.dispatches().next().ok_or("no dispatch was traced")?;
+    let folder = outcome.folders.first().ok_or("no capture was written")?;
+    let dispatch = folder.manifest.dispatches.first().ok_or("no dispatch was traced")?;
     let saved = folder.manifest.code_objects.first().ok_or("the code object was not saved")?;
     let code = CodeObject::open(folder.path.join(&saved.file), None).map_err(|error| error.to_string())?;
     let path = kernels::path_of_a_wave(&code).ok_or("the saved code object is not the built-in one")?;
