@@ -179,7 +179,7 @@ impl Reader<'_> {
         let start = Extent::part(self.path, 0..8).read().map_err(Error::unreadable(self.path))?;
         match start.as_slice() {
             start if start.starts_with(MAGIC) => {}
-            b"AMD_RDF " => {
+            b"AMD_RDF " | b"RTA_DATA" => {
                 return Err(self.unsupported("a Radeon Data File (RDF), the newer container of AMD's own tools"));
             }
             [] => return Err(self.expected("an RGP container", 0, "an empty file")),
