@@ -20,6 +20,7 @@ use crate::{EVENTS_FILE, INCOMPLETE_FILE, MANIFEST_FILE};
 pub struct Recorder {
     folder: PathBuf,
     pid: u32,
+    skip_events: bool,
     manifest: Mutex<File>,
 }
 
@@ -33,7 +34,12 @@ impl Recorder {
         let header = json_line(&process).map_err(Error::io("write", &path))?;
         write_whole(&path, &header)?;
         let manifest = File::options().append(true).open(&path).map_err(Error::io("open", &path))?;
-        Ok(Self { folder, pid: process.pid, manifest: Mutex::new(manifest) })
+        Ok(Self {
+            folder,
+            pid: process.pid,
+            skip_events: request.skip_events,
+            manifest: Mutex::new(manifest),
+        })
     }
 
     /// The process's folder.
@@ -41,8 +47,11 @@ impl Recorder {
         &self.folder
     }
 
-    /// Saves the events of all of a registry's streams from now on.
+    /// Saves the events of all of a registry's streams from now on, unless the request declines them.
     pub fn save_events(&self, registry: &Registry) -> Result<(), Error> {
+        if self.skip_events {
+            return Ok(());
+        }
         let path = self.folder.join(EVENTS_FILE);
         registry.subscribe(FileSink::create(&path).map_err(Error::io("write", &path))?);
         Ok(())

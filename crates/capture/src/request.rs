@@ -31,6 +31,8 @@ pub struct Request {
     pub serialize_all: bool,
     /// How long to wait for a traced dispatch, in milliseconds, if not as long as the plug-in would.
     pub timeout_ms: Option<u64>,
+    /// Whether to leave the host events out.
+    pub skip_events: bool,
 }
 
 impl Request {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
+use wavetap_streams::Kind;
 
 use super::Extent;
 use super::activity::Paired;
@@ -18,7 +19,7 @@ pub struct Summary {
     pub logs: usize,
     /// How many points and spans there are.
     pub events: u64,
-    /// The totals, longest first, then most frequent first.
+    /// The totals, longest first. Points follow, most frequent first, with the task graph's last.
     pub groups: Vec<Group>,
     /// What could not be read.
     pub warnings: Vec<String>,
@@ -71,7 +72,7 @@ impl Summary {
         });
         let named = |((stream, kind, source, name), totals)| Group { stream, kind, source, name, ..totals };
         let mut groups: Vec<Group> = groups.into_iter().map(named).collect();
-        groups.sort_by_key(|group| Reverse((group.total_ns, group.count)));
+        groups.sort_by_key(|group| Reverse((group.total_ns, !group.is_bookkeeping(), group.count)));
         Self { logs, events: groups.iter().map(|group| group.count).sum(), groups, warnings }
     }
 
@@ -91,6 +92,12 @@ impl Summary {
 }
 
 impl Group {
+    fn is_bookkeeping(&self) -> bool {
+        [Kind::GraphCreate, Kind::NodeCreate, Kind::EdgeCreate, Kind::Signal]
+            .map(Kind::label)
+            .contains(&self.kind)
+    }
+
     fn add(&mut self, paired: &Paired) {
         self.count += 1;
         self.unfinished += u64::from(paired.extent == Extent::Unfinished);

@@ -123,7 +123,8 @@ fn two_queues_take_turns() {
 #[test]
 fn several_threads_lose_no_dispatch() {
     let Some(sim) = Simulator::new(&["gfx1201"]) else { return };
-    record(&sim, "--iterations all", "threads:4:repeat:3:beta:2").succeeded();
+    record(&sim, "--iterations all --no-host-events", "threads:4:repeat:3:beta:2").succeeded();
+    assert_eq!(stats(&capture(&sim))["host"], Value::Null);
     assert_eq!(planted(&sim), [hits(BETA, 2); 12]);
 }
 

@@ -149,7 +149,8 @@ fn queues_buffers_images_and_graphs_have_their_details() {
         assert_eq!((&image.range[..], image.sampler.is_some()), (&[8, 4][..], sampled));
         assert_eq!((accessor.image, accessor.sampled, accessor.element_size), (image.handle, sampled, 16));
     }
-    for (tag, access, sampled) in [("task_writer", Access::Write, false), ("task_reader", Access::Read, true)] {
+    for (tag, access, sampled) in [("task_writer", Access::Write, false), ("task_reader", Access::Read, true)]
+    {
         let Detail::ImageAccessor(accessor) = recording.detail(Kind::ImageAccessor, tag) else { panic!() };
         assert_eq!((accessor.access, accessor.sampled), (access, sampled));
     }

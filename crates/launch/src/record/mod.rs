@@ -32,13 +32,23 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     /// Whether to record a SYCL runtime's events too. An AMD GPU is then optional.
     pub sycl: bool,
+    /// Whether to leave the host events out.
+    pub skip_events: bool,
 }
 
 impl Settings {
     /// Traces the first launch of each kernel, with the default options.
     pub fn new(output: impl Into<PathBuf>) -> Self {
         let (selection, options) = Default::default();
-        Self { output: output.into(), selection, options, serialize_all: false, timeout: None, sycl: false }
+        Self {
+            output: output.into(),
+            selection,
+            options,
+            serialize_all: false,
+            timeout: None,
+            sycl: false,
+            skip_events: false,
+        }
     }
 
     fn request(&self) -> io::Result<Request> {
@@ -46,6 +56,7 @@ impl Settings {
         let mut request = Request::new(path::absolute(&self.output)?);
         request.selection = self.selection.clone();
         request.options = serde_json::to_value(&self.options)?;
+        request.skip_events = self.skip_events;
         request.serialize_all = self.serialize_all;
         request.timeout_ms = self.timeout.map(|timeout| timeout.as_millis().try_into().unwrap_or(u64::MAX));
         Ok(request)

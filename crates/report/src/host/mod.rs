@@ -7,7 +7,7 @@ use wavetap_analyze::host::{Group, Summary};
 use crate::number::{counted, grouped};
 use crate::{Column, Style, Table, Tone};
 
-/// Writes the counts by kind, and the `top` groups that took longest. No events write nothing.
+/// Writes the counts by kind, the `top` spans that took longest and the `top` points. No events write nothing.
 pub fn write(out: &mut (impl Write + ?Sized), summary: &Summary, top: usize, style: Style) -> io::Result<()> {
     if summary.is_empty() {
         return Ok(());
@@ -28,9 +28,10 @@ pub fn write(out: &mut (impl Write + ?Sized), summary: &Summary, top: usize, sty
         Column::left("source").shrinking_from_start(),
     ])
     .indented(2);
-    summary.groups.iter().take(top).for_each(|group| table.row(cells(group)));
+    let (spans, points): (Vec<_>, Vec<_>) = summary.groups.iter().partition(|group| group.total_ns.is_some());
+    spans.iter().take(top).chain(points.iter().take(top)).for_each(|group| table.row(cells(group)));
     table.write(out, style)?;
-    if let more @ 1.. = summary.groups.len().saturating_sub(top) {
+    if let more @ 1.. = spans.len().saturating_sub(top) + points.len().saturating_sub(top) {
         writeln!(out, "  {}", style.paint(Tone::Dim, &format!("and {}", counted(more, "more row"))))?;
     }
     for group in summary.groups.iter().filter(|group| group.unfinished > 0).take(top) {

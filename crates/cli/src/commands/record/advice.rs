@@ -28,9 +28,10 @@ pub fn give(outcome: &Outcome, problems: &[String], settings: &Settings) {
     }
 
     let folder = quoted(place(outcome, settings));
-    if outcome.dispatches.iter().any(|traced| traced.verdict.is_some()) {
+    let has_traces = outcome.dispatches.iter().any(|traced| traced.verdict.is_some());
+    if has_traces && !settings.options.occupancy_only {
         output::help(format_args!("next, run: wavetap explain {folder}"));
-    } else if outcome.failure.is_none() {
+    } else if has_traces || outcome.failure.is_none() {
         output::help(format_args!("next, run: wavetap stats {folder}"));
     }
 }
@@ -76,6 +77,7 @@ fn remedy(failure: Failure, settings: &Settings) -> Option<String> {
         Failure::TooFewLaunches => {
             format!("--iterations {} counts each kernel's launches from 1; try a lower one", selection.iterations)
         }
+        Failure::Dispatches { .. } => "unless a warning names the cause, run `wavetap doctor --self-test`".to_owned(),
         Failure::Incomplete => "free some space, or choose another disk with -o".to_owned(),
         _ => return None,
     })

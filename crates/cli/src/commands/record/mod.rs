@@ -39,6 +39,9 @@ pub struct Arguments {
     /// Record a SYCL program's host events too. An AMD GPU is then optional
     #[arg(long)]
     sycl: bool,
+    /// Save no host events, which take some 300 bytes for each dispatch
+    #[arg(long, conflicts_with = "sycl")]
+    no_host_events: bool,
     /// How to show the verdicts. With json, the program's own output goes to standard error
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -122,6 +125,7 @@ impl Arguments {
         let mut settings = Settings::new(&self.output);
         settings.options = self.trace.options()?;
         settings.sycl = self.sycl;
+        settings.skip_events = self.no_host_events;
         settings.serialize_all = choice.serialize_all.unwrap_or(false);
         settings.timeout = choice.timeout;
         settings.selection.include.clone_from(&choice.kernel);

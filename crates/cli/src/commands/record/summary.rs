@@ -39,8 +39,12 @@ impl<'a> Summary<'a> {
         if self.dispatches.is_empty() && (self.failure.is_some() || self.host_events == 0) {
             return Ok(());
         }
+        let counts = [(traces as u64, "trace"), (self.host_events, "host event")];
+        let parts = Vec::from_iter(
+            counts.iter().filter(|part| part.0 > 0).map(|&(count, noun)| counted(count, noun)),
+        );
         let heading =
-            format!("Recorded {} and {}", counted(traces, "trace"), counted(self.host_events, "host event"));
+            format!("Recorded {}", if parts.is_empty() { "nothing".into() } else { parts.join(" and ") });
         writeln!(out, "\n{}", style.paint(Tone::Heading, &heading))?;
 
         let mut table = Table::new([
@@ -49,7 +53,7 @@ impl<'a> Summary<'a> {
             Column::left("GPU"),
             Column::left("kernel").shrinking(),
             Column::right("launch"),
-            Column::left("grid"),
+            Column::left("work-items"),
             Column::right("size"),
             Column::left("verdict").shrinking(),
         ])
