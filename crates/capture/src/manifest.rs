@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -60,8 +60,7 @@ impl Manifest {
 
     /// Parses the contents of a manifest. `path` is only named in errors.
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self, Error> {
-        let mut lines =
-            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).split(|&byte| byte == b'\n');
+        let mut lines = bytes.split(|&byte| byte == b'\n');
         let process = parse_header(lines.next().unwrap_or_default(), path)?;
         let (gpus, kernels, code_objects, dispatches, problems, damage) = Default::default();
         let mut manifest =
@@ -92,6 +91,16 @@ impl Manifest {
     }
 }
 
+impl Process {
+    /// Reads no more of the manifest in a folder than who wrote it.
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        let (path, mut line) = (folder.join(MANIFEST_FILE), Vec::new());
+        let read = |file: File| BufReader::new(file.take(MAX_BYTES)).read_until(b'\n', &mut line);
+        File::open(&path).and_then(read).map_err(Error::io("read", &path))?;
+        parse_header(&line, &path)
+    }
+}
+
 fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     if file.metadata()?.len() > MAX_BYTES {
@@ -109,6 +118,7 @@ fn parse_header(line: &[u8], path: &Path) -> Result<Process, Error> {
         schema: u32,
     }
     let not_a_manifest = |error| Error::NotAManifest { path: path.to_owned(), problem: describe(error) };
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     match serde_json::from_slice(line).map_err(not_a_manifest)? {
         Versioned { schema: SCHEMA } => serde_json::from_slice(line).map_err(not_a_manifest),
         Versioned { schema: found } => Err(Error::Schema { path: path.to_owned(), found }),

@@ -33,10 +33,11 @@ impl Registry {
         &GLOBAL
     }
 
-    /// The stream of this name. The first call opens it and tells the subscribers.
+    /// The stream of this name. If there is none, or it has finished, a new one is opened and announced.
     pub fn stream(&self, name: &str, version: Version) -> Stream {
         let mut members = self.members();
-        if let Some(stream) = members.streams.iter().find(|stream| stream.info().name == name).cloned() {
+        let is_open = |stream: &&Stream| stream.info().name == name && !stream.0.is_finished();
+        if let Some(stream) = members.streams.iter().find(is_open).cloned() {
             drop(members);
             // Events published before the opener has attached the subscribers would be lost. A callback
             // must not wait, as the opener may be waiting for it.

@@ -130,8 +130,7 @@ impl Shared {
             || Listener { subscriber: Arc::clone(subscriber), kinds, finished: AtomicBool::new(false) },
         );
         self.recount_listeners();
-        let came_after_the_end = *self.lock_finished();
-        if came_after_the_end {
+        if self.is_finished() {
             listener.finish(&self.info);
         }
     }
@@ -149,6 +148,10 @@ impl Shared {
                 listener.subscriber.event(event);
             }
         }
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        *self.lock_finished()
     }
 
     fn lock_finished(&self) -> MutexGuard<'_, bool> {

@@ -115,7 +115,7 @@ fn tasks_waits_and_allocations_arrive_paired_with_source_lines() {
     let Detail::Memory(allocated) = recording.detail(Kind::AllocateEnd, "malloc") else { panic!() };
     let Detail::Memory(released) = recording.detail(Kind::ReleaseEnd, "free") else { panic!() };
     assert!(allocated.size == 4096 && allocated.address.0 != 0 && allocated.address == released.address);
-    let is_the_buffers = |detail| matches!(detail, &Detail::Memory(ref memory) if memory.size == 1024);
+    let is_the_buffers = |detail: &Detail| matches!(detail, Detail::Memory(memory) if memory.size == 1024);
     assert!(recording.details(Kind::AllocateEnd).into_iter().any(is_the_buffers));
 }
 
@@ -158,7 +158,7 @@ fn queues_buffers_images_and_graphs_have_their_details() {
 
     let graph = recording.of_kind(Kind::GraphCreate).next().unwrap().id;
     let kernel = recording.at(Kind::NodeCreate, "submit")[0];
-    let leads_to_kernel = |detail| matches!(detail, &Detail::Edge(ref edge) if edge.target == kernel.id);
+    let leads_to_kernel = |detail: &Detail| matches!(detail, Detail::Edge(edge) if edge.target == kernel.id);
     assert_eq!(kernel.parent, Some(graph));
     assert!(recording.details(Kind::EdgeCreate).into_iter().any(leads_to_kernel));
     assert_eq!(recording.at(Kind::Signal, "submit").len(), 2);

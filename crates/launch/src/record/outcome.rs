@@ -1,9 +1,10 @@
 //! What a recorded run left behind.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::PathBuf;
 
-use wavetap_capture::{Kernel, MANIFEST_FILE, Manifest, Tool, find_folders};
+use wavetap_capture::{Kernel, MANIFEST_FILE, Manifest, Process, Tool};
 
 use super::{Settings, Traced, traced};
 use crate::Ended;
@@ -74,11 +75,15 @@ pub enum Failure {
 
 impl Outcome {
     pub(super) fn read(ended: Ended, settings: &Settings, run: &str) -> Self {
-        let paths = find_folders([&settings.output]);
-        let all_folders = paths.len();
-        let readable =
-            paths.into_iter().filter_map(|path| Some(Folder { manifest: Manifest::read(&path).ok()?, path }));
-        let folders: Vec<_> = readable.filter(|folder| folder.manifest.process.run == run).collect();
+        // Headers first, as each of a thousand ranks' launchers may be looking through the same place.
+        let paths = fs::read_dir(&settings.output).into_iter().flatten().flatten().map(|entry| entry.path());
+        let processes =
+            BTreeMap::from_iter(paths.filter_map(|path| Some((path.clone(), Process::read(&path).ok()?))));
+        let all_folders = processes.len();
+        let ours = processes.into_iter().filter(|(_, process)| process.run == run);
+        let folders = Vec::from_iter(
+            ours.filter_map(|(path, _)| Some(Folder { manifest: Manifest::read(&path).ok()?, path })),
+        );
         let dispatches = folders.iter().flat_map(traced::decode).collect();
         let mut outcome =
             Self { ended, other_folders: all_folders - folders.len(), folders, dispatches, failure: None };

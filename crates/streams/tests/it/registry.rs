@@ -53,6 +53,15 @@ fn early_and_late_subscribers_hear_each_start_and_end_once() {
 }
 
 #[test]
+fn a_name_can_be_opened_again_after_its_end() {
+    let registry = Registry::new();
+    let diary = Diary::of(&registry);
+    registry.stream("a", V1).finish();
+    registry.stream("a", V1).event(Kind::Signal, "again").emit();
+    assert_eq!(diary.lines(), ["start a #0 1.0", "end a", "start a #1 1.0", "again"]);
+}
+
+#[test]
 fn listening_is_per_stream_and_kind() {
     let (registry, stream) = open();
     let dull = registry.stream("dull", V1);
