@@ -80,12 +80,14 @@ pub struct Event {
     pub per_pipe: bool,
     /// It was reported when all earlier work had finished.
     pub bottom_of_pipe: bool,
+    /// It comes from a well-formed marker in a trace that lacks the word which announces markers.
+    pub unannounced: bool,
 }
 
 impl Event {
     /// An event that belongs to no pipe.
     pub fn new(time: Cycle, kind: EventKind) -> Self {
-        Self { time, kind, me: 0, pipe: 0, per_pipe: false, bottom_of_pipe: false }
+        Self { time, kind, me: 0, pipe: 0, per_pipe: false, bottom_of_pipe: false, unannounced: false }
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Summary {
     pub realtime_hz: Option<u64>,
     /// The hardware dropped tokens.
     pub data_lost: bool,
-    /// The trace ends in the middle of a token that matters. Whole RDNA traces may end inside a time stamp.
+    /// The trace ends in the middle of a token, and not as hardware leaves it after the last wave.
     pub cut_off: bool,
     /// Tokens that no hardware writes, such as one for a slot that does not exist.
     pub invalid_tokens: u64,

@@ -55,7 +55,10 @@ pub enum Marker {
 
 #[derive(Default)]
 pub struct MarkerParser {
-    enabled: bool,
+    /// The enable word has been seen.
+    pub announced: bool,
+    /// Code-object markers count.
+    trusted: bool,
     /// The kind of the code-object packet whose payload comes next.
     awaited: Option<u8>,
     /// The latest payload of each kind, per pipe.
@@ -63,24 +66,20 @@ pub struct MarkerParser {
 }
 
 impl MarkerParser {
-    pub fn enabled(&self) -> bool {
-        self.enabled
-    }
-
     pub fn read(&mut self, pipe: Pipe, word: u32) -> Option<Marker> {
         if let Some(kind) = self.awaited.take() {
             self.staged[pipe.index()][usize::from(kind)] = word;
             return if kind == COMMIT { self.commit(pipe, word) } else { None };
         }
-        self.enabled |= word == ENABLE;
+        self.announced |= word == ENABLE;
         match Packet::parse(word) {
             Packet { opcode: CODE_OBJECT, kind, data: 0 } if kind != WITHOUT_PAYLOAD => {
                 self.awaited = Some(kind)
             }
-            Packet { opcode: SETTING, kind: REALTIME_KHZ, data } if self.enabled => {
+            Packet { opcode: SETTING, kind: REALTIME_KHZ, data } if self.announced => {
                 return Some(Marker::RealtimeRate { hz: u64::from(data) * 1000 });
             }
-            Packet { opcode: SETTING, kind: COUNTER_INTERVAL, data } if self.enabled => {
+            Packet { opcode: SETTING, kind: COUNTER_INTERVAL, data } if self.announced => {
                 return Some(Marker::CounterInterval { cycles: data.into() });
             }
             _ => {}
@@ -94,8 +93,8 @@ impl MarkerParser {
         let [size, address, staged_id] = [SIZE, ADDRESS, ID].map(join).map(|[low, high]| high << 32 | low);
         let id = if word >> 2 == 0 { staged_id } else { (word >> 2).into() };
         // Some rocprofv3 captures lack the enable word. A whole, sensible load is as good a sign.
-        self.enabled |= id != 0 && size != 0 && address != 0 && address % 256 == 0;
-        self.enabled.then_some(match word & UNLOAD {
+        self.trusted |= self.announced || id != 0 && size != 0 && address != 0 && address % 256 == 0;
+        self.trusted.then_some(match word & UNLOAD {
             0 => Marker::Load {
                 code: LoadedCode { id, address: GpuAddress(address), size },
                 from_start: word & FROM_START != 0,

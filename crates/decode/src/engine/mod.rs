@@ -97,14 +97,21 @@ impl Engine {
             Some(Marker::CounterInterval { cycles }) => return self.counters.set_interval(cycles),
             None => None,
         };
+        let unannounced = !self.markers.announced;
         let per_pipe = self.header.generation == Generation::Gfx9;
-        let event = |kind| Event { me: pipe.me % 2, pipe: pipe.pipe, per_pipe, ..Event::new(time, kind) };
+        let event = |kind| Event {
+            me: pipe.me % 2,
+            pipe: pipe.pipe,
+            per_pipe,
+            unannounced,
+            ..Event::new(time, kind)
+        };
         self.batch.events.extend(kind.map(event));
     }
 
     /// gfx9 has no token for the constant-rate clock, so software writes it to a register.
     pub fn realtime_word(&mut self, time: Cycle, word: u32) {
-        if self.markers.enabled() {
+        if self.markers.announced {
             self.realtime.read_gfx9_word(time, word);
         }
     }

@@ -65,7 +65,7 @@ pub enum Kind {
     Silent,
     Salu,
     Smem,
-    /// Scalar cache control and clock reads, which generations report in different ways.
+    /// Scalar cache control, clock reads and mode changes, which generations report in different ways.
     ScalarService,
     Valu,
     /// Its token covers only the second of its two halves.
@@ -80,8 +80,10 @@ pub enum Kind {
     /// A call or return. Only a `NEW_PC` token says where it leads.
     WritesPc,
     Immediate,
-    /// `s_waitcnt` and its kin.
+    /// A wait for loads, which always leaves a token.
     WaitCount,
+    /// `s_waitcnt_vscnt` and its kin, which pass through the scalar ALU if they name a register.
+    WaitCountWithRegister,
     Message,
     /// `s_barrier`. On gfx9 it leaves two tokens.
     Barrier,
@@ -113,7 +115,7 @@ impl Kind {
             Class::Matrix if is(&["v_mfma_scale_"]) => Self::ScaledMatrix,
             Class::VectorAlu | Class::Matrix => Self::Valu,
             Class::ScalarAlu => Self::Salu,
-            Class::ScalarMemory if is(&["s_dcache", "s_gl1_inv", "s_mem", "s_get_waveid"]) => {
+            Class::ScalarMemory if is(&["s_dcache", "s_gl1_inv", "s_prefetch", "s_mem", "s_get_waveid"]) => {
                 Self::ScalarService
             }
             Class::ScalarMemory => Self::Smem,
@@ -124,13 +126,18 @@ impl Kind {
             Class::Bvh => Self::Bvh,
             Class::Branch | Class::ConditionalBranch => Self::Branch,
             Class::Call | Class::Jump => Self::WritesPc,
-            Class::Wait | Class::Hint if is(&["s_waitcnt"]) => Self::WaitCount,
-            Class::Hint if is(&["s_delay_alu", "s_wait_alu", "s_set_vgpr_msb"]) => Self::Silent,
+            Class::Wait if is(&["s_waitcnt_"]) => Self::WaitCountWithRegister,
+            Class::Wait if is(&["s_waitcnt", "s_wait_loadcnt", "s_wait_dscnt", "s_wait_kmcnt"]) => {
+                Self::WaitCount
+            }
+            Class::Hint if is(&["s_delay_alu", "s_wait_alu", "s_set_vgpr_msb", "s_singleuse"]) => {
+                Self::Silent
+            }
             Class::Barrier if mnemonic == "s_barrier" => Self::Barrier,
             Class::Barrier if mnemonic == "s_barrier_wait" => Self::BarrierWait,
             Class::Barrier | Class::Message => Self::Message,
             Class::Control if is(&["s_round_mode", "s_denorm_mode", "s_set_gpr_idx", "s_setprio_inc"]) => {
-                Self::Salu
+                Self::ScalarService
             }
             Class::Wait | Class::Hint | Class::Nop | Class::Trap | Class::Control => Self::Immediate,
             Class::EndProgram => Self::End,
@@ -153,6 +160,7 @@ impl Kind {
             Self::Bvh => &[Bvh, Lds],
             Self::Branch => &[Next, Jump],
             Self::Immediate | Self::WaitCount | Self::BarrierWait => &[Immediate, Message],
+            Self::WaitCountWithRegister => &[Immediate, Salu],
             Self::Message | Self::Barrier | Self::End => &[Message, Immediate],
         }
     }

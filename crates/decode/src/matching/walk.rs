@@ -19,8 +19,6 @@ pub struct Walk {
     /// The trace itself gave the cursor.
     anchored: bool,
     passed_over: u32,
-    /// Instructions that were skipped for want of active lanes. Each may excuse a wait that left no token.
-    skipped: u32,
     /// How many of the wave's instructions are behind it.
     walked: u64,
     pub unmatched: u64,
@@ -221,11 +219,6 @@ impl Walk {
             return Progress::Took(0);
         }
         if !gfx9 && category == Category::Immediate && kind.can_be_skipped() {
-            self.skipped = self.skipped.saturating_add(1);
-            return self.accept(graph, line, &mut instructions[..1]);
-        }
-        if kind == Kind::WaitCount && self.skipped > 0 {
-            self.skipped -= 1;
             return self.accept(graph, line, &mut instructions[..1]);
         }
         let may_leave_no_token = matches!(kind, Kind::Immediate | Kind::BarrierWait | Kind::ScalarService);

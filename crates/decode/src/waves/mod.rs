@@ -28,6 +28,9 @@ const BATCHES_PER_SWEEP: u64 = 16;
 /// Markers for code that was loaded before the trace began come within this many bytes of its start.
 const MARKER_REACH: u64 = 1 << 18;
 
+/// The trace unit writes this many bytes at a time.
+const BUFFER_LINE: u64 = 32;
+
 /// How a generation's tokens make waves.
 trait WaveRules: Send {
     fn apply(&mut self, tokens: &[Scanned], engine: &mut Engine);
@@ -121,7 +124,10 @@ impl<R: Read> Assembler<R> {
         self.rules.finish(&mut self.engine);
         self.engine.finish();
         self.engine.batch.settled = self.scanner.clock();
-        let matters = |kind| !matches!(kind, TokenKind::Stamp | TokenKind::Time | TokenKind::Nop);
+        // Hardware stops on a whole line of its buffer, wherever in a token that is.
+        let stopped_in_order = self.scanner.bytes_scanned().is_multiple_of(BUFFER_LINE)
+            && self.engine.summary.waves_unfinished == 0;
+        let matters = |kind| !stopped_in_order && !matches!(kind, TokenKind::Stamp | TokenKind::Time);
         Summary {
             bytes: self.scanner.bytes_scanned(),
             end: self.scanner.clock(),

@@ -108,13 +108,16 @@ impl Gfx9 {
     #[cold]
     fn inst_of_absent_wave(&mut self, time: Cycle, token: Fields, engine: &mut Engine) {
         let place = WavePlace { cu: engine.header.traced_cu, ..token.place() };
-        match &mut self.waves[traced_slot(place)] {
-            _ if place.slot >= SLOTS_PER_SIMD => engine.summary.invalid_tokens += 1,
-            None => self.create(Launch { time, place, ..Launch::default() }, engine),
-            Some(wave) if wave.phase == Phase::Resuming && token.get(Field::Opcode) == opcode::WRITES_PC => {
-                wave.resume(time);
-            }
-            Some(_) => {}
+        let (slot, writes_pc) = (traced_slot(place), token.get(Field::Opcode) == opcode::WRITES_PC);
+        if place.slot >= SLOTS_PER_SIMD {
+            engine.summary.invalid_tokens += 1;
+        } else if self.waves[slot].is_none() {
+            self.create(Launch { time, place, ..Launch::default() }, engine);
+        }
+        // A wave that is first seen as it jumps is where the next `NEW_PC` says, like one that resumes.
+        let can_resume = |wave: &&mut Gfx9Wave| matches!(wave.phase, Phase::Resuming | Phase::Running);
+        if let Some(wave) = self.waves[slot].as_mut().filter(can_resume).filter(|_| writes_pc) {
+            wave.resume(time);
         }
     }
 

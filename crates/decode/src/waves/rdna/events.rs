@@ -52,7 +52,7 @@ pub fn pipeline_event(time: Cycle, token: Fields, engine: &mut Engine) {
         _ => return,
     };
     let (Pipe { me, pipe }, bottom_of_pipe) = (pipe(token), token.flag(Field::BottomOfPipe));
-    engine.batch.events.push(Event { time, kind, me, pipe, per_pipe: true, bottom_of_pipe });
+    engine.batch.events.push(Event { me, pipe, per_pipe: true, bottom_of_pipe, ..Event::new(time, kind) });
 }
 
 /// The events of a `MISC` token.

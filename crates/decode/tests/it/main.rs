@@ -1,0 +1,10 @@
+//! The decoder against AMD's reference outputs, and against traces of our own.
+
+mod control_flow;
+mod generations;
+mod long_traces;
+mod matching;
+mod programs;
+mod properties;
+mod recording;
+mod reference;
