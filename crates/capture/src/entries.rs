@@ -97,6 +97,9 @@ pub struct Dispatch {
     /// The ids of the code objects that were loaded on its GPU at the time.
     #[serde(default)]
     pub code_objects: Vec<u64>,
+    /// The hardware counters that were sampled, in order. A trace does not name them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counters: Vec<String>,
     /// One trace per engine. There is none if it failed, or the program ended before the kernel did.
     #[serde(default)]
     pub engines: Vec<Engine>,

@@ -21,6 +21,7 @@ pub(super) fn describe(folder: &Path, found: &mut [Found], all_were_listed: bool
         match found.iter_mut().find(|found| found.origin.dispatch == Some(dispatch.id)) {
             Some(found) => {
                 found.kernel = Some(dispatch.kernel.clone());
+                found.counter_names.clone_from(&dispatch.counters);
                 found.target = manifest.gpu(dispatch.gpu).map(|gpu| gpu.target);
                 found.doubts.extend(doubts(dispatch, folder));
             }
