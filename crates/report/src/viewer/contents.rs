@@ -77,11 +77,12 @@ impl Contents {
     }
 
     fn totals(&self) -> String {
-        let dispatches = match self.verdicts.len() {
-            1 => "1 dispatch".to_owned(),
-            count => format!("{} dispatches", grouped(count)),
-        };
-        let mut parts = vec![dispatches, counted(self.waves_traced, "traced wave")];
+        let waves = counted(self.waves_traced, "traced wave");
+        let mut parts = vec![match self.verdicts.len() {
+            0 => "no thread trace".to_owned(),
+            1 => format!("1 dispatch, {waves}"),
+            count => format!("{} dispatches, {waves}", grouped(count)),
+        }];
         if self.waves_drawn < self.waves_traced {
             parts.push(format!("{} of them drawn", grouped(self.waves_drawn)));
         }

@@ -1,5 +1,7 @@
 //! Host events, as the page has them.
 
+use std::collections::HashMap;
+use std::iter;
 use std::path::PathBuf;
 
 use wavetap_analyze::host::{Activity, Extent, Group, Process, Summary, Timeline};
@@ -26,15 +28,23 @@ pub(super) fn add(index: &mut Index, paths: &[PathBuf]) -> u64 {
         let (listed, all) = (grouped(MAX_TOTALS), grouped(summary.groups.len()));
         index.limits.push(format!("only the {listed} longest of {all} totals of host events are listed"));
     }
-    let processes = timeline.processes.iter();
-    let events =
-        processes.flat_map(|process| process.activities.iter().map(move |activity| event(process, activity)));
-    let totals = summary.groups.into_iter().take(MAX_TOTALS).map(total);
-    index.host = Some(Host { events: events.collect(), totals: totals.collect() });
+    let groups = &summary.groups[..summary.groups.len().min(MAX_TOTALS)];
+    index.host = Some(Host { events: events(&timeline, groups), totals: groups.iter().map(total).collect() });
     summary.events
 }
 
-fn event(process: &Process, activity: &Activity) -> HostEvent {
+fn events(timeline: &Timeline, groups: &[Group]) -> Vec<HostEvent> {
+    let keys = groups.iter().map(|group| (&group.stream, group.kind, &group.name, &group.source));
+    let totals: HashMap<_, usize> = keys.zip(0..).collect();
+    let all = timeline.processes.iter().flat_map(|process| iter::repeat(process).zip(&process.activities));
+    let events = all.map(|(process, activity)| {
+        let key = (&activity.stream, activity.kind, &activity.name, &activity.source);
+        event(process, activity, totals.get(&key).copied())
+    });
+    events.collect()
+}
+
+fn event(process: &Process, activity: &Activity, total: Option<usize>) -> HostEvent {
     let unfinished =
         (activity.extent == Extent::Unfinished).then(|| "It had not ended when the log did".to_owned());
     let arguments = activity.arguments.iter().map(|(name, value)| format!("{name}: {value}"));
@@ -42,17 +52,18 @@ fn event(process: &Process, activity: &Activity) -> HostEvent {
         thread: format!("{} · thread {}", process.label, activity.thread),
         kind: activity.kind,
         name: activity.name.clone(),
+        total,
         details: unfinished.into_iter().chain(activity.source.clone()).chain(arguments).collect(),
         begin: activity.start_ns,
         end: activity.start_ns.saturating_add(activity.duration_ns),
     }
 }
 
-fn total(group: Group) -> HostTotal {
+fn total(group: &Group) -> HostTotal {
     HostTotal {
         kind: group.kind,
-        name: group.name,
-        place: group.source,
+        name: group.name.clone(),
+        place: group.source.clone(),
         count: group.count,
         nanoseconds: group.total_ns,
     }

@@ -99,12 +99,14 @@ pub(super) enum Texture {
 }
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Finding {
     pub title: String,
     pub evidence: String,
     pub advice: String,
     pub place: Option<String>,
     pub saving: f64,
+    pub about_occupancy: bool,
     pub rows: Vec<usize>,
 }
 
@@ -179,6 +181,7 @@ pub(super) struct HostEvent {
     pub thread: String,
     pub kind: &'static str,
     pub name: String,
+    pub total: Option<usize>,
     pub details: Vec<String>,
     pub begin: u64,
     pub end: u64,

@@ -1,6 +1,6 @@
 //! Everything that the page holds of one dispatch.
 
-use wavetap_analyze::explain::{self, Explanation};
+use wavetap_analyze::explain::{self, Explanation, FindingKind};
 use wavetap_store::{Dispatch, Verdict};
 
 use super::code::Code;
@@ -125,23 +125,28 @@ fn findings(explanation: &Explanation, code: &Code<'_>) -> Vec<model::Finding> {
         title: finding.title.clone(),
         evidence: finding.evidence.clone(),
         advice: finding.advice.clone(),
-        place: finding.sites.first().map(explain::Site::place),
+        place: finding.sites.first().map(place),
         saving: finding.max_saving,
+        about_occupancy: matches!(finding.kind, FindingKind::Occupancy | FindingKind::Tail),
         rows: finding.sites.iter().filter_map(|site| code.row(site.pc)).collect(),
     };
     explanation.findings.iter().map(finding).collect()
 }
 
+fn place(site: &explain::Site) -> String {
+    site.source.as_ref().map_or_else(|| format!("{:#x}", site.pc.address), ToString::to_string)
+}
+
 fn loops(explanation: &Explanation, code: &Code<'_>) -> Vec<model::Loop> {
-    let describe = |(looped, runs): (&explain::Loop, _)| {
+    let describe = |(index, (looped, runs)): (usize, (&explain::Loop, _))| {
         let source = looped.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
         model::Loop {
-            name: format!("Loop at {:#x}{source}", looped.header.pc.address),
+            name: format!("Loop {}{source}", index + 1),
             runs,
             depth: looped.depth,
             facts: facts::of_loop(looped),
             histogram: looped.cycles_per_iteration.histogram.clone(),
         }
     };
-    explanation.loops.iter().zip(code.loop_runs(explanation)).map(describe).collect()
+    explanation.loops.iter().zip(code.loop_runs(explanation)).enumerate().map(describe).collect()
 }

@@ -47,6 +47,8 @@ impl Timeline {
                 counter.push(Measured { engine, shift, bins });
             }
         }
+        // An engine without instruction tracing still reports its waves.
+        waves.retain(|(wave, _)| wave.count > 0);
         waves.sort_by_key(|(wave, _)| (wave.engine, wave.place, wave.begin));
         Self {
             executions: Blob::of_bytes(waves.iter().flat_map(|(_, columns)| columns.parts())),

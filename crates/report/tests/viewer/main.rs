@@ -7,12 +7,21 @@ mod suite_browser;
 
 use std::path::Path;
 
-use wavetap_report::viewer::{Options, Page};
+use wavetap_report::viewer::{Options, Page, SourceMap};
 use wavetap_store::Capture;
 
 fn page_of(folder: &Path, options: &Options) -> Page {
     let capture = Capture::open(&[folder.to_owned()], &wavetap_store::Options::default()).unwrap();
     Page::new(&capture, options)
+}
+
+/// The built-in sample: a raw trace of compiled code, which needs no corpus.
+fn demo_page() -> Page {
+    let folder = tempfile::tempdir().unwrap();
+    wavetap_demo::write_capture(folder.path()).unwrap();
+    let mut options = Options::default();
+    options.source_maps.push(SourceMap::new(".", folder.path()));
+    page_of(folder.path(), &options)
 }
 
 fn html(page: &Page) -> String {

@@ -7,7 +7,7 @@ use wavetap_report::viewer::{Options, Page};
 
 use crate::browser::{page_of_case, script};
 use crate::fixture::{Fixture, write_host_events};
-use crate::{html, page_of};
+use crate::{demo_page, html, page_of};
 
 const MARKUP: &str = r#"</script><img id=planted src=x onerror='planted=1'>"&amp;<!--${1}`"#;
 
@@ -53,6 +53,11 @@ fn markup_in_names_and_source_stays_text() {
 #[test]
 fn host_events_need_no_trace() {
     check("host", &[page_after(|folder| write_host_events(folder, "scale"))]);
+}
+
+#[test]
+fn the_demo_raises_no_error() {
+    check("tour", &[demo_page()]);
 }
 
 #[test]

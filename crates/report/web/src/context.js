@@ -25,6 +25,22 @@ export class Scope {
   watch(keys, listener) {
     this.store.watch(keys, listener, this.signal);
   }
+
+  /** @param {string} pick */
+  pick(pick) {
+    this.store.set({ pick, at: "" });
+  }
+
+  /**
+   * Makes a button pick something, and look pressed while that is picked.
+   * @param {HTMLButtonElement} element
+   * @param {string} pick
+   */
+  picker(element, pick) {
+    element.addEventListener("click", () => this.pick(this.state.pick === pick ? "" : pick));
+    this.watch(["pick"], () => element.setAttribute("aria-pressed", String(this.state.pick === pick)));
+    return element;
+  }
 }
 
 /** A scope with a dispatch in it. */
@@ -46,21 +62,5 @@ export class Context extends Scope {
     const { pick } = this.state;
     if (this.#resolved?.pick !== pick) this.#resolved = { pick, picked: resolvePick(this.profile, pick) };
     return this.#resolved.picked;
-  }
-
-  /** @param {string} pick */
-  pick(pick) {
-    this.store.set({ pick, at: "" });
-  }
-
-  /**
-   * Makes a button pick something, and look pressed while that is picked.
-   * @param {HTMLButtonElement} element
-   * @param {string} pick
-   */
-  picker(element, pick) {
-    element.addEventListener("click", () => this.pick(this.state.pick === pick ? "" : pick));
-    this.watch(["pick"], () => element.setAttribute("aria-pressed", String(this.state.pick === pick)));
-    return element;
   }
 }

@@ -83,10 +83,10 @@ export function factList(facts) {
 
 /**
  * @param {string[]} headings
- * @param {string[][]} rows
+ * @param {Child[][]} rows
  */
 export function table(headings, rows) {
-  /** @type {(tag: "th" | "td", cells: string[]) => HTMLElement} */
+  /** @type {(tag: "th" | "td", cells: Child[]) => HTMLElement} */
   const line = (tag, cells) =>
     html(
       "tr",

@@ -2,7 +2,10 @@
 
 import { html, table } from "./dom.js";
 import { counted, duration, groupBy, largest, whole } from "./numbers.js";
+import { parseIndex } from "./store.js";
 import { Track } from "./track.js";
+
+/** @import { Scope } from "./context.js" */
 
 /** @type {Family[]} */
 const FAMILIES = ["vmem", "lds", "vector", "matrix", "smem", "barrier", "scalar", "other"];
@@ -36,8 +39,8 @@ function nest(events, ids) {
   return lanes;
 }
 
-/** @type {(events: HostEvent[]) => Subjects} */
-function eventSubjects(events) {
+/** @type {(scope: Scope, events: HostEvent[]) => Subjects} */
+function eventSubjects(scope, events) {
   return {
     count: events.length,
     label: (id) => events[id].name || events[id].kind,
@@ -51,15 +54,19 @@ function eventSubjects(events) {
       ].filter(Boolean);
     },
     span: (id) => [events[id].begin, events[id].end],
-    marked: () => undefined,
-    choose: () => {},
-    chosen: () => undefined,
+    marked() {
+      const [kind, total] = scope.state.pick.split(":");
+      return kind === "host" ? (id) => events[id].total === Number(total) : undefined;
+    },
+    choose: (id) => scope.store.set({ at: String(id), pick: `host:${events[id].total}` }),
+    chosen: () => parseIndex(scope.state.at, events.length),
   };
 }
 
-/** @type {(host: Host) => Scene} */
-export function hostScene({ events }) {
-  const kinds = [...new Set(events.map((event) => event.kind))].slice(0, FAMILIES.length * TEXTURES.length);
+/** @type {(scope: Scope, host: Host) => Scene} */
+export function hostScene(scope, { events, totals }) {
+  // The totals come longest first, so the kinds that take time get the solid hues.
+  const kinds = [...new Set(totals.map((total) => total.kind))].slice(0, FAMILIES.length * TEXTURES.length);
   const paints = kinds.map((label, index) => ({
     label,
     family: FAMILIES[index % FAMILIES.length],
@@ -74,7 +81,7 @@ export function hostScene({ events }) {
       }
       return {
         group: thread,
-        label: `depth ${depth}`,
+        label: `level ${depth + 1}`,
         track: () => track,
         ticks: ids.map((id) => events[id].begin),
       };
@@ -86,15 +93,22 @@ export function hostScene({ events }) {
     extent: [0, largest(events.map((event) => event.end)) + 1],
     clock: HOST_CLOCK,
     overview: () => lanes.map((lane) => lane.track()),
-    subjects: eventSubjects(events),
+    subjects: eventSubjects(scope, events),
     note: counted(events.length, "host event"),
   };
 }
 
-/** @param {Host} host */
-export function hostPanel({ totals }) {
-  const rows = totals.map(({ kind, name, place, count, nanoseconds }) => [
-    kind,
+/** @type {(scope: Scope, kind: string, index: number) => HTMLElement} */
+function totalButton(scope, kind, index) {
+  const element = html("button", { type: "button", class: "link" }, kind);
+  element.addEventListener("click", () => scope.store.set({ lanes: "host" }));
+  return scope.picker(element, `host:${index}`);
+}
+
+/** @type {(scope: Scope, host: Host) => HTMLElement} */
+export function hostPanel(scope, { totals }) {
+  const rows = totals.map(({ kind, name, place, count, nanoseconds }, index) => [
+    totalButton(scope, kind, index),
     name,
     place ?? "",
     whole(count),

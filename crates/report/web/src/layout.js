@@ -1,19 +1,19 @@
 // Where things are on the timeline's canvas, in CSS pixels.
 
-import { clamp, partitionPoint } from "./numbers.js";
+import { clamp, partitionPoint, sum } from "./numbers.js";
 
-export const LABEL_WIDTH = 84;
+export const LABEL_WIDTH = 164;
 export const OVERVIEW_HEIGHT = 30;
 /** The lanes start under the overview strip and the axis. */
 export const LANES_TOP = OVERVIEW_HEIGHT + 22;
-export const GROUP_HEIGHT = 17;
+const GROUP_HEIGHTS = { compact: 4, headed: 17 };
 /** The room under each lane, where the selection is marked. */
-export const LANE_GAP = 5;
+export const LANE_GAP = 4;
 
-const TRACK_HEIGHTS = { least: 15, most: 34 };
+const TRACK_HEIGHTS = { least: 13, most: 34 };
 const SERIES_HEIGHTS = { least: 28, most: 120 };
 
-/** @typedef {{lane: Lane, top: number, height: number, opensGroup: boolean}} Band */
+/** @typedef {{lane: Lane, top: number, height: number, above: number}} Band `above` is the room for a new group */
 
 /**
  * Stacks the lanes, as tall as they can be while all of them fit in `room`.
@@ -22,15 +22,17 @@ const SERIES_HEIGHTS = { least: 28, most: 120 };
  * @returns {Band[]}
  */
 export function stackLanes(lanes, room) {
-  const opens = lanes.map((lane, index) => lane.group !== lanes[index - 1]?.group);
+  const above = lanes.map(({ group, compact }, index) =>
+    group === lanes[index - 1]?.group ? 0 : GROUP_HEIGHTS[compact ? "compact" : "headed"],
+  );
   const { least, most } = lanes.some((lane) => lane.series) ? SERIES_HEIGHTS : TRACK_HEIGHTS;
-  const fitting = (room - opens.filter(Boolean).length * GROUP_HEIGHT) / lanes.length - LANE_GAP;
+  const fitting = (room - sum(above)) / lanes.length - LANE_GAP;
   const height = clamp(Math.floor(fitting), least, most);
   let bottom = 0;
   return lanes.map((lane, index) => {
-    const top = bottom + (opens[index] ? GROUP_HEIGHT : 0);
+    const top = bottom + above[index];
     bottom = top + height + LANE_GAP;
-    return { lane, top, height, opensGroup: opens[index] };
+    return { lane, top, height, above: above[index] };
   });
 }
 
@@ -53,7 +55,7 @@ export class Viewport {
     );
     const end = partitionPoint(
       bands.length,
-      (index) => bands[index].top - GROUP_HEIGHT < scroll + height - LANES_TOP,
+      (index) => bands[index].top - bands[index].above < scroll + height - LANES_TOP,
     );
     /** The bands in sight, with tops on the canvas. */
     this.bands = bands.slice(first, end).map((band) => ({ ...band, top: band.top - scroll + LANES_TOP }));

@@ -45,9 +45,25 @@ const COLUMNS = [
 const MOST_BRANCH_LANES = 4;
 const MOST_WAIT_LANES = 5;
 
+const DIGIT_WIDTH = 7;
+const SHORT_ADDRESS = 5;
+
+/**
+ * How many leading characters of long addresses say nothing, because all rows have them.
+ * @param {Row[]} rows
+ */
+function sharedDigits(rows) {
+  const [{ address }] = rows;
+  for (let length = address.length - SHORT_ADDRESS; length > "0x0".length; length--) {
+    if (rows.every((row) => row.address.startsWith(address.slice(0, length)))) return length;
+  }
+  return 0;
+}
+
 class Listing {
   #context;
   #costliest;
+  #sharedDigits;
   /** @type {Item[]} */
   #items = [];
   /** @type {Map<number, number>} Where in the list each shown row is. */
@@ -60,13 +76,22 @@ class Listing {
   constructor(context) {
     this.#context = context;
     this.#costliest = largest(context.dispatch.rows.map((row) => row.cycles));
+    const { rows } = context.dispatch;
+    this.#sharedDigits = sharedDigits(rows);
+    const addressLength = largest(rows.map((row) => this.#address(row).length));
+    this.body.style.setProperty("--address", `${(addressLength + 1) * DIGIT_WIDTH}px`);
     fill(this.body, [this.#header(), this.list.element]);
     context.watch(["search", "sort"], () => this.#arrange());
     context.watch(["pick", "at"], () => this.#revealPick());
     if (context.picked.chief === undefined && !context.state.sort) {
-      const hottest = context.dispatch.rows.findIndex((row) => row.cycles === this.#costliest);
+      const hottest = rows.findIndex((row) => row.cycles === this.#costliest);
       this.list.scrollTo(this.#positions.get(hottest) ?? -1);
     }
+  }
+
+  /** @param {Row} row */
+  #address({ address }) {
+    return this.#sharedDigits > 0 ? `…${address.slice(this.#sharedDigits)}` : address;
   }
 
   #header() {
@@ -194,10 +219,14 @@ class Listing {
     const share = (cycles) => (cycles > 0 ? percent(cycles, dispatch.waveCycles) : "");
     const style = `row ${row.hits === 0 ? "cold" : ""} ${profile.loopsAt[item.row].length > 0 ? "looped" : ""}`;
     return html("div", { class: style, "aria-selected": picked.rows.has(item.row) }, [
-      html("span", "address", row.address),
+      html("span", { class: "address", title: row.address }, this.#address(row)),
       html("span", { class: "code", title: row.text }, [html("b", {}, opcode), ` ${operands.join(" ")}`]),
       html("span", "number", row.hits > 0 && compact(row.hits)),
-      html("span", "number", row.hits > 0 && compact(perHit(row))),
+      html(
+        "span",
+        "number",
+        row.hits > 0 && (perHit(row) < 9.95 ? perHit(row).toFixed(1) : compact(perHit(row))),
+      ),
       html("span", "number", share(row.exposed)),
       html("span", "cost", [
         html("span", "number", share(row.cycles)),
@@ -215,6 +244,8 @@ export function listing(context) {
       html("p", "empty", "No instruction is known. Pass the kernel's code object with --code or --code-at."),
     ];
   }
+  // The inspector changes the list's height, so it must hear of a pick before the list scrolls.
+  const details = inspector(context);
   const { list, tally, body } = new Listing(context);
   body.classList.toggle("placeless", context.dispatch.frames.length === 0);
   const search = html("input", {
@@ -226,5 +257,5 @@ export function listing(context) {
   search.addEventListener("input", () => context.store.set({ search: search.value }));
   context.watch(["search"], () => (search.value = context.state.search));
   onKeys(search, { Enter: () => list.step(1) });
-  return [html("div", "toolbar", [html("h2", {}, "ISA"), search, tally]), body, inspector(context)];
+  return [html("div", "toolbar", [html("h2", {}, "ISA"), search, tally]), body, details];
 }

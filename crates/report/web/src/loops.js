@@ -25,7 +25,11 @@ function histogram(buckets) {
       "ticks",
       ticks.map((cycles) => html("span", {}, whole(cycles))),
     ),
-    html("figcaption", {}, `Cycles per iteration; the tallest bar is ${counted(most, "iteration")}`),
+    html(
+      "figcaption",
+      {},
+      `Cycles per iteration, on a log scale; the tallest bar is ${counted(most, "iteration")}`,
+    ),
   ]);
 }
 

@@ -55,17 +55,13 @@ function mountPanes(page, scope, context) {
   const scenes = context ? dispatchScenes(context) : [];
   const tabs = context ? dispatchPanels(context) : [];
   if (host) {
-    scenes.push({ id: "host", title: "Host", scene: lazy(() => hostScene(host)) });
-    tabs.push({ id: "host", title: "Host events", panel: () => hostPanel(host) });
+    scenes.push({ id: "host", title: "Host", scene: lazy(() => hostScene(scope, host)) });
+    tabs.push({ id: "host", title: "Host events", panel: () => hostPanel(scope, host) });
   }
   tabs.push({ id: "about", title: "About", panel: () => aboutPanel(page) });
   document.body.classList.toggle("no-dispatch", !context);
-  fill(byId("summary"), [
-    warningBox(page.warnings),
-    ...(context
-      ? summary(context)
-      : [html("p", "muted", "The capture has host events, but no thread trace.")]),
-  ]);
+  document.body.classList.toggle("no-code", context?.dispatch.rows.length === 0);
+  fill(byId("summary"), [warningBox(page.warnings), ...(context ? summary(context) : [])]);
   fill(byId("timeline"), scenes.length > 0 ? timeline(scope, scenes) : []);
   fill(byId("listing"), context ? listing(context) : []);
   fill(byId("panels"), panels(scope, tabs));

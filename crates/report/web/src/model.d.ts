@@ -81,6 +81,7 @@ interface Finding {
   place: string | null;
   /** The most that a fix could save, as a share of the time. */
   saving: number;
+  aboutOccupancy: boolean;
   /** `rows`, the chief one first. */
   rows: number[];
 }
@@ -157,6 +158,8 @@ interface HostEvent {
   thread: string;
   kind: string;
   name: string;
+  /** `Host.totals`, unless the total that counts it is not listed. */
+  total: number | null;
   details: string[];
   begin: number;
   end: number;

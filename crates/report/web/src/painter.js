@@ -1,6 +1,6 @@
 // Draws one frame of the timeline.
 
-import { GROUP_HEIGHT, LABEL_WIDTH, LANES_TOP, OVERVIEW_HEIGHT } from "./layout.js";
+import { LABEL_WIDTH, LANES_TOP, OVERVIEW_HEIGHT } from "./layout.js";
 import { clamp, decimal, partitionPoint, roundStep } from "./numbers.js";
 import { canvasColours, inkOn, tiles } from "./palette.js";
 import { Raster } from "./raster.js";
@@ -118,7 +118,8 @@ export class Painter {
   #drawAxis(viewport) {
     const [from, to] = viewport.view;
     const step = roundStep(TICK_SPACING * viewport.timePerPixel);
-    for (let time = Math.floor(from / step) * step; time < to; time += step) {
+    for (let tick = 0; tick <= (to - from) / step + 1; tick++) {
+      const time = (Math.floor(from / step) + tick) * step;
       const x = Math.round(viewport.x(time));
       this.#box(this.#colours.line, x, OVERVIEW_HEIGHT + 4, 1, viewport.height);
       this.#text(this.#scene.clock.tick(time, step), x + 4, LANES_TOP - 10, this.#colours.muted);
@@ -126,14 +127,17 @@ export class Painter {
   }
 
   /** @type {(band: Band, viewport: Viewport) => void} */
-  #drawLabel({ lane, top, height, opensGroup }, { width }) {
+  #drawLabel({ lane, top, height, above }, { width }) {
     const { text, muted, line } = this.#colours;
-    if (opensGroup) {
-      this.#box(line, 0, top - GROUP_HEIGHT, width, 1);
+    const middle = top + height / 2 + 1;
+    if (above > 0) {
+      this.#box(line, 0, top - above, width, 1);
       const scale = lane.series ? `, 0 to ${decimal(lane.series.peak)} ${lane.series.unit}` : "";
-      this.#text(lane.group + scale, 10, top - GROUP_HEIGHT / 2 + 1, text);
+      this.#text(lane.group + scale, 10, lane.compact ? middle : top - above / 2 + 1, text);
     }
-    this.#text(lane.label, 18, top + height / 2 + 1, muted);
+    this.#pen.textAlign = "right";
+    this.#text(lane.label, LABEL_WIDTH - 6, middle, muted);
+    this.#pen.textAlign = "left";
   }
 
   /** @type {(viewport: Viewport, highlights: Highlights) => void} */
@@ -197,7 +201,7 @@ export class Painter {
     ) {
       const left = Math.floor(Math.max(LABEL_WIDTH, viewport.x(marks.starts[index])));
       const right = clamp(viewport.x(marks.ends[index]), left + 1, viewport.width + 1);
-      this.#box(this.#colours.accent, left, top + height + 1, right - left, 3);
+      this.#box(this.#colours.accent, left, top + height, right - left, 3);
       index = Math.max(index + 1, marks.seek(viewport.time(left + 1)));
     }
   }

@@ -18,8 +18,8 @@ const HUES = {
   idle: ["#dfe3e8", "#343a44"],
 };
 
-/** How much of the hue is left in the ground of each texture. */
-const STRENGTH = { solid: 1, hatched: 0.3, pale: 0.5, dotted: 0.3 };
+/** How much of the hue each texture has in its ground and in its pattern. */
+const STRENGTH = { solid: [1, 1], hatched: [0.5, 0.85], pale: [0.42, 0.42], dotted: [0.22, 0.55] };
 
 /** Textures repeat after this many pixels in both directions. */
 export const TILE = 4;
@@ -73,7 +73,7 @@ function blend(paint, colours, strength) {
  */
 export function tiles(paints, colours) {
   const bytes = paints.flatMap((paint) => {
-    const [ink, ground] = [blend(paint, colours, 1), blend(paint, colours, STRENGTH[paint.texture])];
+    const [ground, ink] = STRENGTH[paint.texture].map((strength) => blend(paint, colours, strength));
     /** @param {number} pixel */
     const shade = (pixel) => (INKED[paint.texture](pixel % TILE, Math.floor(pixel / TILE)) ? ink : ground);
     return Array.from({ length: TILE * TILE }, (_, pixel) => [...shade(pixel), 255]).flat();
@@ -86,7 +86,7 @@ export function tiles(paints, colours) {
  * @type {(paint: Paint, colours: Colours) => string}
  */
 export function inkOn(paint, colours) {
-  const [red, green, blue] = blend(paint, colours, STRENGTH[paint.texture]);
+  const [red, green, blue] = blend(paint, colours, STRENGTH[paint.texture][0]);
   return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#101318" : "#ffffff";
 }
 
@@ -97,7 +97,12 @@ export function inkOn(paint, colours) {
  */
 export function swatch(paint, share) {
   const box = html("span", `paint ${paint.texture} ${share === undefined ? "key" : ""}`);
-  box.style.setProperty("--hue", `var(--${paint.family})`);
+  const [ground, ink] = STRENGTH[paint.texture].map(
+    (strength) => `color-mix(in srgb, var(--${paint.family}) ${100 * strength}%, var(--surface))`,
+  );
+  box.style.backgroundColor = ground;
+  box.style.color = ink;
+  box.title = paint.label;
   if (share !== undefined) box.style.width = `${100 * share}%`;
   return box;
 }

@@ -7,6 +7,8 @@ interface Scene {
   extent: Span;
   /** What the tracks' paint numbers stand for. */
   paints: Paint[];
+  /** The name under which the legend gathers a paint with others of its hue. */
+  legendName?: (paint: Paint) => string | undefined;
   clock: Clock;
   /** The tracks that the overview strip sums. */
   overview: () => Track[];
@@ -25,6 +27,8 @@ interface Clock {
 
 interface Lane {
   group: string;
+  /** The group's name is short, and goes beside its first lane rather than above it. */
+  compact?: boolean;
   label: string;
   track?: () => Track;
   series?: Series & { peak: number };

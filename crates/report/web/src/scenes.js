@@ -19,7 +19,7 @@ export function lazy(make) {
 }
 
 /** @param {Wave} wave */
-const simdName = (wave) => `SE ${wave.engine} · CU ${wave.cu} · SIMD ${wave.simd}`;
+const simdName = (wave) => `SE${wave.engine} CU${wave.cu} SIMD${wave.simd}`;
 
 /** @type {(dispatch: Dispatch) => Clock} */
 function cycleClock({ cyclesPerMicrosecond: rate }) {
@@ -30,10 +30,16 @@ function cycleClock({ cyclesPerMicrosecond: rate }) {
   };
 }
 
-/** @type {(dispatch: Dispatch) => Span} */
-function extentOf({ waves, occupancy }) {
-  const ends = [...waves.map((wave) => wave.end), ...occupancy.map((series) => series.times.at(-1) ?? 0)];
-  return [0, Math.max(1, largest(ends))];
+/** @type {(ends: number[]) => Span} */
+const extentTo = (ends) => [0, Math.max(1, largest(ends))];
+
+/**
+ * The unit whose hue a cause has, if its texture alone says what the wave did there.
+ * @type {(causes: Cause[], paint: Paint) => string | undefined}
+ */
+function unitOf(causes, { family, texture }) {
+  if (family === "other" && (texture === "pale" || texture === "dotted")) return undefined;
+  return causes.find((cause) => cause.family === family)?.unit ?? undefined;
 }
 
 /** @type {(context: Context, id: number) => string[]} */
@@ -49,7 +55,7 @@ function describeExecution({ dispatch, profile }, id) {
     row < 0 ? "Unknown instruction" : dispatch.rows[row].text,
     part(executions.stall[id], executions.stallCause[id]),
     part(executions.issue[id], executions.issueCause[id]),
-    `At cycle ${whole(executions.start[id])} on ${simdName(wave)} · slot ${wave.slot}`,
+    `At cycle ${whole(executions.start[id])} on ${simdName(wave)}, slot ${wave.slot}`,
     frame ? profile.place(frame) : "",
   ].filter(Boolean);
 }
@@ -124,7 +130,7 @@ function unitLanes(context, simd, waves) {
   return context.dispatch.causes.flatMap(({ unit }, cause) => {
     const ids = byCause[cause];
     return unit && ids.length > 0
-      ? { group: simd, label: unit, track: lazy(() => unitTrack(context, ids, cause)) }
+      ? { group: simd, compact: true, label: unit, track: lazy(() => unitTrack(context, ids, cause)) }
       : [];
   });
 }
@@ -140,7 +146,7 @@ function seriesLanes(all) {
 
 /**
  * @param {Context} context
- * @returns {{id: string, title: string, scene: () => Scene}[]}
+ * @returns {{id: string, title: string, scene: () => Scene, suggested?: () => boolean}[]}
  */
 export function dispatchScenes(context) {
   const { dispatch } = context;
@@ -150,6 +156,7 @@ export function dispatchScenes(context) {
       groupBy(waves, (wave) => dispatch.waves[wave].slot),
       ([slot, inSlot]) => ({
         group: simd,
+        compact: true,
         label: `slot ${slot}`,
         track: lazy(() => slotTrack(context, inSlot)),
         ticks: inSlot.map((wave) => dispatch.waves[wave].begin),
@@ -157,7 +164,8 @@ export function dispatchScenes(context) {
     ),
   );
   const common = {
-    extent: extentOf(dispatch),
+    extent: extentTo(dispatch.waves.map((wave) => wave.end)),
+    legendName: (/** @type {Paint} */ paint) => unitOf(dispatch.causes, paint),
     paints: dispatch.causes,
     clock: cycleClock(dispatch),
     overview: lazy(() => slots.map((lane) => lane.track())),
@@ -166,13 +174,19 @@ export function dispatchScenes(context) {
   const units = () => simds.flatMap(([simd, waves]) => unitLanes(context, simd, waves));
   /** @type {(all: Series[], none: string) => () => Scene} */
   const charts = (all, none) =>
-    lazy(() => ({ ...common, lanes: seriesLanes(all), note: all.length > 0 ? "" : none }));
+    lazy(() => ({
+      ...common,
+      extent: extentTo([common.extent[1], ...all.map((series) => series.times.at(-1) ?? 0)]),
+      lanes: seriesLanes(all),
+      note: all.length > 0 ? "" : none,
+    }));
   return [
     { id: "waves", title: "By wave", scene: lazy(() => ({ ...traced, lanes: slots })) },
     { id: "units", title: "By unit", scene: lazy(() => ({ ...traced, lanes: units() })) },
     {
       id: "occupancy",
       title: "Occupancy",
+      suggested: () => context.picked.aboutOccupancy === true,
       scene: charts(dispatch.occupancy, "The capture has no occupancy records."),
     },
     {

@@ -8,6 +8,7 @@ import { parseIndex } from "./store.js";
 /**
  * @typedef {object} Picked
  * @property {string} title
+ * @property {boolean} [aboutOccupancy]
  * @property {Set<number>} rows
  * @property {number | undefined} chief the row to scroll to
  * @property {{file: number, line: number} | undefined} source the line to scroll to
@@ -29,7 +30,7 @@ const KINDS = {
   },
   finding({ dispatch }, [index]) {
     const finding = itemAt(dispatch.findings, index);
-    return finding && { title: finding.title, rows: finding.rows, chief: finding.rows.at(0) };
+    return finding && { ...finding, chief: finding.rows.at(0) };
   },
   loop({ dispatch }, [index]) {
     const loop = itemAt(dispatch.loops, index);
@@ -68,5 +69,5 @@ export function resolvePick(profile, pick) {
   const chief = choice.chief ?? costliest(choice.rows, (row) => profile.dispatch.rows[row].cycles);
   const stack = chief === undefined ? [] : profile.stack(chief).filter((frame) => frame.line > 0);
   const readable = stack.find((frame) => profile.sources[frame.file].embedded) ?? stack.at(0);
-  return { title: choice.title, rows: new Set(choice.rows), chief, source: choice.source ?? readable };
+  return { ...choice, rows: new Set(choice.rows), chief, source: choice.source ?? readable };
 }

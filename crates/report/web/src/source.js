@@ -2,7 +2,7 @@
 
 import { blobText } from "./blobs.js";
 import { dropdown, html } from "./dom.js";
-import { largest, percent, sum } from "./numbers.js";
+import { counted, largest, percent, sum } from "./numbers.js";
 import { costBar } from "./palette.js";
 import { fileName } from "./profile.js";
 import { RowList } from "./rows.js";
@@ -74,7 +74,9 @@ class SourceView {
     const { profile } = this.#context;
     const costs = profile.lines.get(file) ?? /** @type {Map<number, LineCost>} */ (new Map());
     const { absence } = profile.sources[file];
-    const beyond = [...costs.keys()].filter((line) => line < 1 || line > text.length);
+    const beyond = [...costs.keys()].filter(
+      (line) => (line < 1 || line > text.length) && costs.get(line)?.inclusive,
+    );
     const stale = beyond.some((line) => line > 0) && "The file is shorter than the one that was compiled.";
     this.#chooser.value = String(file);
     this.#notice.textContent = absence ? `The text is not in this page: ${absence}.` : stale || "";
@@ -103,7 +105,9 @@ class SourceView {
       ? state.pick === `line:${this.#file}:${line}`
       : cost?.rows.some((row) => picked.rows.has(row));
     const standIn =
-      line === 0 ? "(code that the compiler gave no line)" : cost && `(${cost.rows.length} instructions)`;
+      line === 0
+        ? "(code that the compiler gave no line)"
+        : cost && `(${counted(cost.rows.length, "instruction")})`;
     return html("div", { class: `row ${cost ? "" : "plain"}`, "aria-selected": selected ?? false }, [
       html("span", "line", line > 0 && String(line)),
       share(cost?.self),

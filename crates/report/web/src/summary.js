@@ -20,7 +20,7 @@ export const noteList = (notes) =>
 
 /** @param {Verdict} verdict */
 function verdictBox({ complete, notes }) {
-  const headline = complete ? "✓ Complete: nothing lost, cut off or unmatched" : "⚠ Partial results";
+  const headline = complete ? "✓ Complete: nothing lost or unmatched" : "⚠ Partial results";
   const attributes = { id: "verdict", class: `verdict ${complete ? "good" : "partial"}` };
   return html("section", attributes, [html("strong", {}, headline), noteList(notes)]);
 }
@@ -42,7 +42,10 @@ function findingCard(context, finding, index) {
     html("span", "evidence", finding.evidence),
     html("span", "advice", [html("b", {}, "Try: "), finding.advice]),
   ]);
-  return html("li", {}, context.picker(card, `finding:${index}`));
+  context.picker(card, `finding:${index}`).addEventListener("click", () => {
+    if (finding.aboutOccupancy) context.store.set({ lanes: "" });
+  });
+  return html("li", {}, card);
 }
 
 /** @param {Context} context */

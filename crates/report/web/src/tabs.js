@@ -5,18 +5,16 @@ import { button, html, onKeys } from "./dom.js";
 /** @import { Scope } from "./context.js" */
 
 /**
- * @template {{id: string, title: string}} Tab
+ * @template {{id: string, title: string, suggested?: () => boolean}} Tab
  * @param {Scope} scope
  * @param {"lanes" | "panel"} key
- * @param {Tab[]} tabs the first is the default
+ * @param {Tab[]} tabs until the reader chooses, one that the pick suggests is shown, or else the first
  * @param {(tab: Tab) => void} show
  */
 export function tabStrip(scope, key, tabs, show) {
-  const current = () =>
-    Math.max(
-      0,
-      tabs.findIndex((tab) => tab.id === scope.state[key]),
-    );
+  let current = -1;
+  const wanted = () =>
+    tabs.find((tab) => tab.id === scope.state[key]) ?? tabs.find((tab) => tab.suggested?.()) ?? tabs[0];
   /** @param {number} index */
   const choose = (index) => scope.store.set({ [key]: tabs[index].id });
   const buttons = tabs.map((tab, index) => button({ role: "tab" }, tab.title, () => choose(index)));
@@ -24,16 +22,18 @@ export function tabStrip(scope, key, tabs, show) {
 
   /** @param {number} step */
   const move = (step) => {
-    choose((current() + step + tabs.length) % tabs.length);
-    buttons[current()].focus();
+    choose((current + step + tabs.length) % tabs.length);
+    buttons[current].focus();
   };
   onKeys(strip, { ArrowLeft: () => move(-1), ArrowRight: () => move(1) });
-  scope.watch([key], () => {
+  scope.watch([key, "pick"], () => {
+    if (wanted() === tabs[current]) return;
+    current = tabs.indexOf(wanted());
     for (const [index, element] of buttons.entries()) {
-      element.setAttribute("aria-selected", String(index === current()));
-      element.tabIndex = index === current() ? 0 : -1;
+      element.setAttribute("aria-selected", String(index === current));
+      element.tabIndex = index === current ? 0 : -1;
     }
-    show(tabs[current()]);
+    show(tabs[current]);
   });
   return strip;
 }

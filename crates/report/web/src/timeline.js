@@ -4,18 +4,23 @@ import { Scope } from "./context.js";
 import { button, fill, html } from "./dom.js";
 import { attachGestures } from "./gestures.js";
 import { ZOOM_STEP, attachKeys, longestMarked, nextMarked, revealMarked } from "./navigation.js";
+import { groupBy } from "./numbers.js";
 import { swatch } from "./palette.js";
 import { Plot } from "./plot.js";
 import { tabStrip } from "./tabs.js";
 
+const TEXTURES = "solid: issuing · hatched: stalled · faint: waiting";
+
 /** @param {Scene} scene */
-function legend({ paints, overview, extent: [from, to] }) {
+function legend({ paints, legendName, overview, extent: [from, to] }) {
   const shares = new Float64Array(paints.length);
   for (const track of overview()) track.addShares(track.seek(from), from, to, shares);
-  const keys = paints.map(
-    (paint, index) => shares[index] > 0 && html("span", {}, [swatch(paint), paint.label]),
+  const used = paints.filter((_, index) => shares[index] > 0);
+  const named = groupBy(used, (paint) => legendName?.(paint) ?? paint.label);
+  const keys = Array.from(named, ([name, alike]) =>
+    html("span", {}, [...alike.map((paint) => swatch(paint)), name]),
   );
-  return html("div", { id: "legend" }, keys);
+  return html("div", { id: "legend" }, [...keys, legendName && html("em", {}, TEXTURES)]);
 }
 
 /** @type {(scope: Scope, plot: Plot) => HTMLElement[]} */
@@ -51,7 +56,7 @@ function zoomControls(plot) {
   ];
 }
 
-/** @type {(scope: Scope, scene: Scene) => {controls: HTMLElement[], body: HTMLElement[]}} */
+/** @type {(scope: Scope, scene: Scene) => {controls: HTMLElement[], body: (HTMLElement | undefined)[]}} */
 function sceneView(scope, scene) {
   if (scene.lanes.length === 0) return { controls: [], body: [html("p", "empty", scene.note)] };
   const plot = new Plot(scope, scene);
@@ -77,7 +82,7 @@ function sceneView(scope, scene) {
       ruler,
       ...zoomControls(plot),
     ],
-    body: [plot.element, legend(scene), tip, spoken],
+    body: [plot.element, scene.lanes[0].track && legend(scene), tip, spoken],
   };
 }
 
@@ -94,7 +99,7 @@ export function timeline(scope, tabs) {
     shown?.lifetime.abort();
     shown = { scene, lifetime: new AbortController() };
     // Times on one clock mean nothing on another.
-    if (before && before.clock !== scene.clock) scope.store.set({ view: "", measure: "" });
+    if (before && before.clock !== scene.clock) scope.store.set({ view: "", measure: "", at: "" });
     const view = sceneView(new Scope(scope.store, shown.lifetime.signal), scene);
     fill(controls, view.controls);
     fill(body, view.body);

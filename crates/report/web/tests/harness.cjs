@@ -98,7 +98,7 @@ async function drawing(page) {
 async function firstLaneAt(page, share) {
   const box = await page.locator("#plot canvas").boundingBox();
   assert.ok(box);
-  const [labels, lane] = [84, 76];
+  const [labels, lane] = [164, 76];
   return [box.x + labels + share * (box.width - labels), box.y + lane];
 }
 

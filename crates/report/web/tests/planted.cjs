@@ -21,7 +21,7 @@ pageTest("opens on the verdict, findings and breakdown of the heaviest dispatch"
   assert.match(await text(page, "#verdict"), /Complete/);
   assert.match(await text(page, ".finding"), /saves up to/);
   assert.match(await text(page, "#breakdown .cause"), /waiting for global loads\s+93\.5%/);
-  assert.match(await text(page, "#legend"), /waiting for global loads/);
+  assert.match(await text(page, "#legend"), /VMEM/);
   assert.equal(await page.title(), "sum_rows · wavetap");
 
   await fieldAfter(page, "dispatch", () => page.getByLabel("Kernel").selectOption({ label: "warm_up" }));

@@ -1,0 +1,63 @@
+//! `wavetap view`, on the built-in sample.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const WAVETAP: &str = env!("CARGO_BIN_EXE_wavetap");
+
+fn sample() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    wavetap_demo::write_capture(&folder.path().join("trace")).unwrap();
+    folder
+}
+
+fn view(folder: &Path, options: &[&str]) -> Output {
+    Command::new(WAVETAP).args(["view", "trace"]).args(options).current_dir(folder).output().unwrap()
+}
+
+#[test]
+fn it_names_the_page_and_every_embedded_file() {
+    let folder = sample();
+    let account = |options| String::from_utf8(view(folder.path(), options).stdout).unwrap();
+
+    let mapped = account(&["--source-map", ".=trace"]);
+    assert!(mapped.starts_with("wrote report.html") && mapped.contains("embedded the text of 1 source file"));
+    assert!(mapped.contains("gemm.hip"), "{mapped}");
+    assert!(account(&[]).contains("--source-map OLD=NEW"));
+    assert!(!account(&["--source-map", ".=trace", "--no-source"]).contains("gemm.hip"));
+}
+
+#[test]
+fn the_json_account_states_a_bound() {
+    let folder = sample();
+    let output = view(folder.path(), &["--format=json", "--max-instructions=100", "-o", "new/page.html"]);
+    let account: Value = serde_json::from_slice(&output.stdout).unwrap();
+
+    assert_eq!(account["bytes"], fs::metadata(folder.path().join("new/page.html")).unwrap().len());
+    assert!(account["waves_drawn"].as_u64() < account["waves_traced"].as_u64());
+    assert!(account["limits"][0].as_str().unwrap().contains("at most 100 of"));
+}
+
+#[test]
+fn a_map_without_an_equals_sign_is_wrong_usage() {
+    assert_eq!(view(sample().path(), &["--source-map", "src"]).status.code(), Some(2));
+}
+
+#[cfg(unix)]
+#[test]
+fn running_out_of_room_leaves_the_earlier_page() {
+    let folder = sample();
+    fs::write(folder.path().join("report.html"), "earlier").unwrap();
+
+    let limited = "trap '' XFSZ; ulimit -f 16; exec \"$0\" view trace";
+    let output = Command::new("sh").args(["-c", limited, WAVETAP]).current_dir(&folder).output().unwrap();
+
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write report.html"));
+    assert_eq!(fs::read(folder.path().join("report.html")).unwrap(), b"earlier");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
