@@ -11,7 +11,7 @@ use super::{Cost, InstructionCost, Stats, WaveAccount};
 /// Categories are numbered below this.
 const CATEGORIES: usize = 16;
 
-/// The time from begin to end of the traced waves, in cycles.
+/// The time from begin to end of the waves that have instructions, in cycles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Lifetimes {
@@ -75,6 +75,9 @@ pub(super) struct Tally {
 impl Sink for Tally {
     fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
         let wave = piece.wave;
+        if piece.instructions.is_empty() && !self.live.contains_key(&wave.id) {
+            return;
+        }
         self.lines.resize(listing.index_bound().max(self.lines.len()), InstructionCost::default());
         let mut account = self.live.remove(&wave.id).unwrap_or(WaveAccount::new(wave));
         let mut cost = Cost::default();

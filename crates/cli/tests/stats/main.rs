@@ -3,7 +3,10 @@
 mod bad_input;
 mod corpus;
 mod decoded;
+mod exports;
 mod layouts;
 mod output;
+mod published;
+mod suite_exports;
 mod support;
 mod verdict;

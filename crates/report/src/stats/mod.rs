@@ -10,7 +10,7 @@ use wavetap_store::Program;
 
 pub use self::csv::{write_csv, write_rocprof_csv};
 pub use self::json::Document;
-use self::listing::{ListingRow, listing};
+pub(crate) use self::listing::{ListingRow, listing};
 pub use self::table::write_table;
 
 /// The totals of a dispatch, with the code that they refer to.

@@ -53,7 +53,7 @@ pub(super) fn verdict(dispatch: &Dispatch, summaries: &[(u32, &Summary)], observ
     };
     Verdict {
         waves_seen: summaries.sum(|summary| summary.waves_seen),
-        waves_traced: summaries.sum(|summary| summary.waves_traced),
+        waves_traced: observed.waves.values().map(|waves| waves.traced).sum(),
         synthetic: dispatch.synthetic,
         doubts,
         notes: note.into_iter().collect(),

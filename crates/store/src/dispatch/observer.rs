@@ -50,11 +50,19 @@ pub(super) struct Observer<'a> {
     sink: &'a mut dyn Sink,
     is_wanted: &'a dyn Fn(Option<Pc>) -> bool,
     answers: BTreeMap<Option<Pc>, bool>,
+    /// Live waves. On an engine without instruction tracing, the traced SIMD's waves have none.
+    with_instructions: BTreeSet<u64>,
 }
 
 impl<'a> Observer<'a> {
     pub fn new(sink: &'a mut dyn Sink, is_wanted: &'a dyn Fn(Option<Pc>) -> bool) -> Self {
-        Self { observed: Observed::default(), sink, is_wanted, answers: BTreeMap::new() }
+        Self {
+            observed: Observed::default(),
+            sink,
+            is_wanted,
+            answers: BTreeMap::new(),
+            with_instructions: BTreeSet::new(),
+        }
     }
 }
 
@@ -65,7 +73,10 @@ impl Sink for Observer<'_> {
 
     fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
         let entry = piece.wave.entry;
-        if piece.end.is_some() {
+        if !piece.instructions.is_empty() {
+            self.with_instructions.insert(piece.wave.id);
+        }
+        if piece.end.is_some() && self.with_instructions.remove(&piece.wave.id) {
             self.observed.waves_of(entry).traced += 1;
         }
         if self.answers.len() == MOST_KERNELS {
