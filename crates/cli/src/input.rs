@@ -1,7 +1,7 @@
 //! The arguments of every command that reads traces, and the capture that they open.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -59,8 +59,8 @@ pub struct Options {
     #[arg(long, help_heading = "Input")]
     strict: bool,
     /// How many threads decode [default: one per core]
-    #[arg(long, value_name = "N", help_heading = "Input")]
-    threads: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Input")]
+    threads: Option<u16>,
 }
 
 impl Options {
@@ -68,7 +68,7 @@ impl Options {
     pub fn open(&self, paths: &[PathBuf]) -> anyhow::Result<Input> {
         if let Some(threads) = self.threads {
             // This fails only if the pool exists, as it does for a command's second capture.
-            let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
+            let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         }
         let bar = ProgressBar::hidden().with_style(bar_style()?);
         let mut options = store::Options::default();
@@ -120,11 +120,7 @@ impl Input {
     pub fn warn_and_status<'a>(&self, verdicts: impl IntoIterator<Item = &'a Verdict>) -> ExitCode {
         let verdicts: Vec<&Verdict> = verdicts.into_iter().collect();
         let notes = verdicts.iter().flat_map(|verdict| &verdict.notes).map(ToString::to_string);
-        notes
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .take(MOST_WARNINGS)
-            .for_each(output::note);
+        notes.collect::<BTreeSet<_>>().into_iter().take(MOST_WARNINGS).for_each(output::note);
         warn_of(self.capture.dispatches.iter().zip(&verdicts).flat_map(|(dispatch, verdict)| {
             let place = if verdicts.len() > 1 { format!("{}: ", dispatch.origin()) } else { String::new() };
             verdict.doubts.iter().map(move |doubt| format!("{place}{doubt}\n{}", doubt.advice()))

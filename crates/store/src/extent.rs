@@ -4,6 +4,24 @@ use std::io::{self, Read, Seek, SeekFrom, Take};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use memmap2::{Mmap, MmapOptions};
+
+const LEAST_MAPPED_BYTES: u64 = 1 << 20;
+
+pub(crate) enum Contents {
+    Read(Vec<u8>),
+    Mapped(Mmap),
+}
+
+impl AsRef<[u8]> for Contents {
+    fn as_ref(&self) -> &[u8] {
+        match self {
+            Self::Read(bytes) => bytes,
+            Self::Mapped(bytes) => bytes,
+        }
+    }
+}
+
 /// A file, or a range of bytes within one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Extent {
@@ -42,6 +60,24 @@ impl Extent {
         let (start, size) = self.part.unwrap_or((0, u64::MAX));
         file.seek(SeekFrom::Start(start))?;
         Ok(file.take(size))
+    }
+
+    /// All the bytes. Large extents are mapped, so that only the pages in use take memory: every rank of a
+    /// job has its own copy of code objects of tens of megabytes, of which one kernel ran.
+    #[allow(unsafe_code)]
+    pub(crate) fn contents(&self) -> io::Result<Contents> {
+        let size = self.size();
+        if size < LEAST_MAPPED_BYTES {
+            return self.read().map(Contents::Read);
+        }
+        let mut options = MmapOptions::new();
+        options
+            .offset(self.part.map_or(0, |(start, _)| start))
+            .len(size.try_into().map_err(io::Error::other)?);
+        // SAFETY: the mapping lies within the file and is only read. As in any program that maps its input,
+        // the file must not be changed while it is open.
+        let mapped = unsafe { options.map(self.open()?.get_ref()) };
+        mapped.map(Contents::Mapped).or_else(|_| self.read().map(Contents::Read))
     }
 
     /// Reads all the bytes.

@@ -24,7 +24,7 @@
 //! }
 //! # Ok::<(), wavetap_store::OpenError>(())
 //! ```
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod capture;
 mod decoded;

@@ -104,8 +104,21 @@ fn a_lone_code_object_is_used_only_if_no_other_fits() {
 fn another_process_lends_no_code() {
     let folder = Folder::new();
     folder.write("7_11_shader_engine_0_2.att", trace(1));
+    folder.write("8_11_shader_engine_0_2.att", trace(1));
     folder.write("8_gfx942_code_object_id_4.out", code_object("gfx942", "add"));
-    assert_eq!(doubts(&folder.dispatches(".")[0]), ["missing_code", "unmatched"]);
+    for path in [".", "7_11_shader_engine_0_2.att"] {
+        assert_eq!(doubts(&folder.dispatches(path)[0]), ["missing_code", "unmatched"]);
+    }
+}
+
+#[test]
+fn a_lone_code_object_may_lie_one_folder_up_or_below_but_not_in_another_run() {
+    for (place, is_used) in [("run", true), ("run/host/cache/1a", true), ("other", false)] {
+        let folder = Folder::new();
+        folder.write("run/host/7_11_shader_engine_0_2.att", trace(1));
+        folder.write(format!("{place}/add.hsaco"), code_object("gfx942", "add"));
+        assert_eq!(folder.dispatches(".")[0]["verdict"]["clean"], is_used, "{place}");
+    }
 }
 
 #[cfg(unix)]

@@ -4,6 +4,7 @@ mod agent_info;
 mod names;
 mod recorded;
 mod rocprofv2;
+mod shelf;
 mod walk;
 
 use std::borrow::Cow;
@@ -14,6 +15,7 @@ use wavetap_capture::{EVENTS_FILE, MANIFEST_FILE};
 use wavetap_core::{GpuAddress, Target};
 
 use self::names::Series;
+use self::shelf::Shelf;
 use self::walk::{Folder, Walk};
 use crate::{Doubt, Error, Extent, Origin, SYNTHETIC_MARK, rgp, text};
 
@@ -45,21 +47,21 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn find(paths: &[PathBuf]) -> Self {
-        let Walk { folders, named_code, problems, .. } = Walk::new(paths);
-        let mut layout = Self { problems, ..Self::default() };
-        for (path, folder) in &folders {
-            layout.add_folder(path, folder, &named_code);
+        let mut walk = Walk::new(paths);
+        let mut layout = Self { problems: std::mem::take(&mut walk.problems), ..Self::default() };
+        for (path, folder) in &walk.folders {
+            layout.add_folder(path, folder, &walk);
         }
-        for (path, _) in folders.iter().filter(|(_, folder)| folder.is_decoded) {
+        for (path, _) in walk.folders.iter().filter(|(_, folder)| folder.is_decoded) {
             layout.add_decoded(path);
         }
         layout.dispatches.sort_by(|left, right| left.origin.cmp(&right.origin));
         layout
     }
 
-    fn add_folder(&mut self, path: &Path, folder: &Folder, named_code: &BTreeSet<PathBuf>) {
+    fn add_folder(&mut self, path: &Path, folder: &Folder, walk: &Walk) {
         let first = self.dispatches.len();
-        self.add_traces(path, folder, named_code);
+        self.add_traces(path, folder, walk);
         if path.join(MANIFEST_FILE).is_file() {
             self.problems.extend(recorded::describe(path, &mut self.dispatches[first..], folder.is_whole));
             if folder.is_whole && path.join(EVENTS_FILE).is_file() {
@@ -69,12 +71,16 @@ impl Layout {
         folder.containers.iter().for_each(|container| self.add_container(container));
     }
 
-    fn add_traces(&mut self, path: &Path, folder: &Folder, named_code: &BTreeSet<PathBuf>) {
+    fn add_traces(&mut self, path: &Path, folder: &Folder, walk: &Walk) {
         let mut by_series = BTreeMap::<Series, Vec<(u32, Extent)>>::new();
         for trace in &folder.traces {
             let (series, engine) = names::trace(&file_name(trace));
             by_series.entry(series).or_default().push((engine, Extent::file(trace)));
         }
+        if by_series.is_empty() {
+            return;
+        }
+        let shelf = Shelf::new(walk.code_near(path));
         for (series, mut traces) in by_series {
             traces.sort();
             let origin = Origin { path: path.to_owned(), ..Origin::default() };
@@ -83,7 +89,7 @@ impl Layout {
             if let Err(problem) = found.describe(series) {
                 self.problems.push(problem);
             }
-            folder.code.union(named_code).for_each(|code| found.offer_code(code));
+            shelf.supply(&mut found, &folder.processes);
             self.dispatches.push(found);
         }
     }
@@ -159,22 +165,6 @@ impl Found {
         let paths = file.code_objects.iter().map(|&(id, name)| (id, self.origin.path.join(name)));
         self.code_by_id
             .extend(paths.filter(|(_, path)| path.exists()).map(|(id, path)| (id, Extent::file(path))));
-    }
-
-    /// Ids count from 1 in every process, so a file with another process's prefix is never taken.
-    fn offer_code(&mut self, path: &Path) {
-        let code = Extent::file(path);
-        match (names::code_object(&file_name(path)), &self.origin.process) {
-            (Some(name), Some(process)) if name.prefix != process => {}
-            (Some(name), _) if self.code_by_id.contains_key(&name.id) && self.origin.process.is_none() => {
-                self.spare_code.extend(self.code_by_id.remove(&name.id).into_iter().chain([code]));
-            }
-            (Some(name), _) => {
-                self.code_by_id.entry(name.id).or_insert(code);
-            }
-            (None, _) if self.code_by_id.values().any(|known| *known == code) => {}
-            (None, _) => drop(self.spare_code.insert(code)),
-        }
     }
 }
 

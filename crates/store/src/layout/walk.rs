@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
+use super::file_name;
+use super::names::{self, Series};
 use crate::Error;
 
 /// What a file is, going by its name.
@@ -37,6 +40,8 @@ pub(super) struct Folder {
     pub traces: BTreeSet<PathBuf>,
     pub containers: BTreeSet<PathBuf>,
     pub code: BTreeSet<PathBuf>,
+    /// The prefixes of all rocprofv3 traces in it, whether or not the user named them.
+    pub processes: BTreeSet<String>,
     /// It is a `ui_output_*` directory, under whatever name.
     pub is_decoded: bool,
     /// The user named it or a folder above it, not just some of its files.
@@ -47,7 +52,7 @@ pub(super) struct Folder {
 pub(super) struct Walk {
     pub folders: BTreeMap<PathBuf, Folder>,
     /// Code objects that the user named, which may serve traces in any folder.
-    pub named_code: BTreeSet<PathBuf>,
+    named_code: BTreeSet<PathBuf>,
     pub problems: Vec<Error>,
     /// The name under which each folder was first met, by its canonical path.
     names: BTreeMap<PathBuf, PathBuf>,
@@ -64,6 +69,17 @@ impl Walk {
             }
         }
         walk
+    }
+
+    /// The code objects of this folder, those that the user named, and those of folders without traces
+    /// directly above it or anywhere below, where a compiler's cache may lie.
+    pub fn code_near<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let from_here = self.folders.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
+        let below = from_here.take_while(move |(other, _)| other.starts_with(path));
+        let above = path.parent().and_then(|parent| self.folders.get_key_value(parent));
+        let near =
+            below.chain(above).filter(move |(other, folder)| *other == path || folder.traces.is_empty());
+        self.named_code.iter().chain(near.flat_map(|(_, folder)| &folder.code)).map(AsRef::as_ref)
     }
 
     /// A shell's `*` names sidecars too, so one is tried as a trace only if it is all there is.
@@ -110,13 +126,19 @@ impl Walk {
 
 impl Folder {
     fn with_code_of(path: &Path) -> Self {
-        let code = children(path).into_iter().flatten().filter(|file| Kind::of(file) == Kind::Code);
-        Self { code: code.collect(), ..Self::default() }
+        let mut folder = Self::default();
+        children(path).into_iter().flatten().for_each(|file| folder.add(Kind::of(&file), file));
+        Self { code: folder.code, processes: folder.processes, ..Self::default() }
     }
 
     fn add(&mut self, kind: Kind, path: PathBuf) {
         match kind {
-            Kind::Trace => drop(self.traces.insert(path)),
+            Kind::Trace => {
+                if let (Series::Rocprofv3 { prefix, .. }, _) = names::trace(&file_name(&path)) {
+                    self.processes.insert(prefix);
+                }
+                self.traces.insert(path);
+            }
             Kind::Container => drop(self.containers.insert(path)),
             Kind::Code => drop(self.code.insert(path)),
             Kind::DecodedIndex => self.is_decoded = path.with_file_name("filenames.json").exists(),

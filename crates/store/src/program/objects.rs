@@ -44,7 +44,7 @@ impl CodeFile {
     }
 
     fn open(&self) -> Result<Opened, Error> {
-        let bytes = self.extent.read().map_err(Error::unreadable(self.extent.path()))?;
+        let bytes = self.extent.contents().map_err(Error::unreadable(self.extent.path()))?;
         let object = CodeObject::parse(bytes, self.arch);
         let object = object.map_err(|cause| Error::Code { file: self.extent.clone(), cause })?;
         Ok(Opened { disassembler: Disassembler::new(object.target()), object })
