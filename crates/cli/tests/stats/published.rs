@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use wavetap_testkit::{cases, read};
+use wavetap_testkit::{Case, cases, read};
 
 use crate::decoded::published_directory;
 use crate::exports::names;
@@ -51,7 +51,12 @@ fn the_export_equals_the_published_files() {
             if name.contains("_wv") {
                 departures_in_wave(ours, published, &lines);
             } else if name.contains("perfcounter") {
-                departure_in_last_samples(rows(&mut ours["data"]), rows(&mut published["data"]).len());
+                departure_in_last_samples(
+                    case,
+                    name,
+                    rows(&mut ours["data"]),
+                    rows(&mut published["data"]).len(),
+                );
             }
             assert!(ours == published, "{} {name}:\n{ours}\n{published}", case.name);
         }
@@ -100,9 +105,13 @@ fn departure_in_realtime(ours: &mut Files, published: &Files) {
     ours.retain(|name, _| name != "realtime.json" || published.contains_key(name));
 }
 
-/// Older decoders drop the empty samples at the end, which today's reference keeps.
-fn departure_in_last_samples(ours: &mut Vec<Value>, published_count: usize) {
-    assert!(ours.drain(published_count..).all(|row| (1..5).all(|column| row[column] == 0)));
+/// On some engines the published samples stop up to three short of those of today's reference.
+fn departure_in_last_samples(case: &Case, name: &str, ours: &mut Vec<Value>, published_count: usize) {
+    let engine = name.trim_start_matches("se").trim_end_matches("_perfcounter.json");
+    let trace = case.traces.iter().find(|trace| trace.contains(&format!("_engine_{engine}_"))).unwrap();
+    let manifest: Value = serde_json::from_slice(&read(case.folder.join("expected/manifest.json"))).unwrap();
+    assert_eq!(manifest[trace]["records"]["perf"], ours.len());
+    assert!(ours.drain(published_count..).count() <= 3);
 }
 
 fn departure_in_wave_ends(index: &mut Value) {
@@ -121,7 +130,8 @@ struct Lines {
 fn departures_in_code(ours: &mut Value, published: &mut Value) -> Lines {
     let mut lines = Lines::default();
     for (ours, published) in rows(&mut ours["code"]).iter_mut().zip(rows(&mut published["code"])) {
-        if ours[0] == "s_barrier" {
+        // In a workgroup of one wave a barrier leaves one record, then as now.
+        if ours[0] == "s_barrier" && ours[6] != published[6] {
             lines.barriers.insert(number(&ours[2]));
             ours[6] = json!(number(&ours[6]) / 2);
             ours[8] = ours[7].clone();

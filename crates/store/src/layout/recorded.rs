@@ -17,6 +17,9 @@ pub(super) fn describe(folder: &Path, found: &mut [Found], all_were_listed: bool
     let recorded = |message: String| Error::Recording { path: folder.to_owned(), message };
     let mut problems: Vec<Error> = manifest.damage.iter().map(|line| Error::malformed(&path, line)).collect();
     problems.extend(manifest.problems.iter().cloned().map(recorded));
+    problems.extend(
+        manifest.is_incomplete.then(|| recorded("parts of the manifest could not be written".into())),
+    );
     for dispatch in &manifest.dispatches {
         match found.iter_mut().find(|found| found.origin.dispatch == Some(dispatch.id)) {
             Some(found) => {
@@ -27,6 +30,7 @@ pub(super) fn describe(folder: &Path, found: &mut [Found], all_were_listed: bool
             }
             None if all_were_listed => {
                 let reason = dispatch.failure.as_deref().unwrap_or(match dispatch.engines.as_slice() {
+                    [] if manifest.is_incomplete => "it could not be saved",
                     [] => "the program ended before the kernel did",
                     _ => "its files are missing",
                 });
