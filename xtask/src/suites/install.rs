@@ -19,8 +19,11 @@ pub fn prepare() -> Result<()> {
     let repository = workspace().join("target/snapshot.git");
     let commit = snapshot(&repository)?;
     let install = |folder: &Path| {
-        install_from_git(&repository, &profile, &folder.join("git"))?;
-        let archive = dist::archive(&profile, folder)?;
+        // New each time: cargo takes the files of a git checkout to be unchanged, so it would reuse whatever
+        // was built here from other sources. The archive has the same sources, and can share it.
+        let target = tempfile::tempdir_in(workspace().join("target"))?;
+        install_from_git(&repository, &profile, target.path(), &folder.join("git"))?;
+        let archive = dist::archive(&profile, target.path(), folder)?;
         let mut tar = Command::new("tar");
         tar.args(["--extract", "--strip-components=1", "--one-top-level=archive", "--file"]);
         run(tar.arg(archive).current_dir(folder))
@@ -49,11 +52,10 @@ fn snapshot(repository: &Path) -> Result<String> {
     Ok(commit)
 }
 
-fn install_from_git(repository: &Path, profile: &str, root: &Path) -> Result<()> {
+fn install_from_git(repository: &Path, profile: &str, target: &Path, root: &Path) -> Result<()> {
     let mut install = cargo();
     install.args(["install", "--locked", "--profile", profile, "--git"]);
     install.arg(format!("file://{}", repository.display())).arg("wavetap-cli").arg("--root").arg(root);
-    // Sharing the folder spares building the dependencies again.
-    install.arg("--target-dir").arg(workspace().join("target"));
+    install.arg("--target-dir").arg(target);
     run(install.env("WAVETAP_EMBED_PLUGINS", "1"))
 }

@@ -44,17 +44,18 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<()> {
         let Self::Dist { profile } = self;
-        println!("{}", archive(&profile, &workspace().join("target/dist"))?.display());
+        let target = workspace().join("target");
+        println!("{}", archive(&profile, &target, &target.join("dist"))?.display());
         Ok(())
     }
 }
 
 /// Writes `wavetap-VERSION-ARCH-linux.tar.gz` into `folder`. It holds one folder, laid out as a prefix.
-pub fn archive(profile: &str, folder: &Path) -> Result<PathBuf> {
+pub fn archive(profile: &str, target: &Path, folder: &Path) -> Result<PathBuf> {
     let name = format!("wavetap-{}-{}-linux", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH);
-    let staging = tempfile::tempdir_in(workspace().join("target"))?;
+    let staging = tempfile::tempdir()?;
     let prefix = staging.path().join(&name);
-    add_products(profile, &prefix)?;
+    add_products(profile, target, &prefix)?;
     add_manual(&prefix)?;
     for (source, destination) in COPIES {
         copy(&workspace().join(source), &prefix.join(destination))?;
@@ -68,9 +69,10 @@ pub fn archive(profile: &str, folder: &Path) -> Result<PathBuf> {
     Ok(archive)
 }
 
-fn add_products(profile: &str, prefix: &Path) -> Result<()> {
+fn add_products(profile: &str, target: &Path, prefix: &Path) -> Result<()> {
     let mut build = cargo();
     build.args(["build", "--profile", profile, "--message-format=json-render-diagnostics"]);
+    build.arg("--target-dir").arg(target);
     build.args(PRODUCTS.map(|(folder, _)| format!("--package=wavetap-{folder}")));
     // The command finds them in ../lib, so it needs no copy of its own and no cache folder.
     let messages = output(build.env("WAVETAP_EMBED_PLUGINS", "0"))?;
