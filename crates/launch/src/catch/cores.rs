@@ -51,8 +51,8 @@ impl CoreSettings {
         [self.limit_obstacle(), self.pattern_obstacle(), on_gfx11].into_iter().flatten().collect()
     }
 
-    /// The core files that a fault left.
-    pub(super) fn find(&self, fault: &Fault, others_faulted: bool) -> CoreFiles {
+    /// The core files that a fault left, in a program that was `started` then.
+    pub(super) fn find(&self, fault: &Fault, started: SystemTime, others_faulted: bool) -> CoreFiles {
         let directory = Path::new(&fault.directory);
         let named_by = |suffix| match self.handler() {
             Some(_) => Vec::new(),
@@ -65,7 +65,8 @@ impl CoreSettings {
         };
         // Newer runtimes name the GPU core after the host's.
         let gpu_cores = [vec![directory.join(format!("gpucore.{}", fault.pid))], named_by(".gpu")].concat();
-        let gpu = newest_core(gpu_cores, fault.time);
+        // On a trap it is written before the plug-in hears of it.
+        let gpu = newest_core(gpu_cores, started);
         let host_cores = named_by("").into_iter().filter(|path| Some(path) != gpu.as_ref());
         let host = newest_core(host_cores, fault.time);
 
@@ -205,13 +206,15 @@ mod tests {
         let (host, gpu) = (folder.path().join("core"), folder.path().join("gpucore.42"));
         write_core(&host, Duration::from_secs(3600));
         write_core(&gpu, Duration::ZERO);
-        let found = settings(None, "core").find(&fault, false);
+        let found = settings(None, "core").find(&fault, fault.time, false);
         assert_eq!((found.host, found.gpu.as_ref()), (None, Some(&gpu)));
         assert!(found.obstacles[0].problem.contains("a core file is missing"));
 
         write_core(&host, Duration::ZERO);
         let whole = CoreFiles { host: Some(host), gpu: Some(gpu), obstacles: Vec::new() };
-        assert_eq!(settings(None, "core").find(&fault, false), whole);
-        assert!(settings(None, "core").find(&fault, true).obstacles[0].problem.contains("overwrite"));
+        assert_eq!(settings(None, "core").find(&fault, fault.time, false), whole);
+        assert!(
+            settings(None, "core").find(&fault, fault.time, true).obstacles[0].problem.contains("overwrite")
+        );
     }
 }

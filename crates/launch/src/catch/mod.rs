@@ -3,6 +3,7 @@
 mod core_pattern;
 mod cores;
 
+use std::time::SystemTime;
 use std::{env, path};
 
 use wavetap_analyze::catch::Incident;
@@ -57,6 +58,7 @@ pub fn catch(mut program: Program, settings: &Settings, plugins: &Plugins) -> Re
     program.load(plugins, Plugin::HsaTool)?;
     program.command().envs([mailbox.to_env()]);
     cores::limit(program.command(), settings.core_files);
+    let started = SystemTime::now();
     let ended = program.run()?;
 
     let mail = mailbox.collect();
@@ -64,7 +66,7 @@ pub fn catch(mut program: Program, settings: &Settings, plugins: &Plugins) -> Re
     let explain = |fault| {
         let mut incident = Incident::explain(fault);
         if settings.core_files {
-            incident.cores = cores.find(fault, has_several_processes);
+            incident.cores = cores.find(fault, started, has_several_processes);
         }
         incident
     };
