@@ -6,10 +6,12 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 use wavetap::analyze::catch::Incident;
+use wavetap::analyze::crash::Crash;
 use wavetap::launch::catch::{self, Outcome, Settings};
 use wavetap::launch::{Error, Program};
 use wavetap::report;
 
+use super::crash;
 use crate::output::{self, Format};
 use crate::plugins::{self, PLUGINS};
 use crate::status::Advise;
@@ -46,6 +48,7 @@ struct Document<'a> {
     exit_status: u8,
     watched_processes: usize,
     faults: &'a [Incident],
+    crash: Option<Crash>,
 }
 
 impl Command {
@@ -54,14 +57,16 @@ impl Command {
         let outcome = arguments.launch()?;
         let Outcome { ended, watched, ref incidents, .. } = outcome;
         match arguments.format {
-            Format::Table => print_incidents(incidents, arguments.top)?,
-            Format::Json => {
-                output::print_json(&Document {
-                    exit_status: ended.code(),
-                    watched_processes: watched,
-                    faults: incidents,
-                })?;
+            Format::Table => {
+                print_incidents(incidents, arguments.top)?;
+                examine_cores(&outcome).map_or(Ok(()), |crash| print_crash(&crash))?;
             }
+            Format::Json => output::print_json(&Document {
+                exit_status: ended.code(),
+                watched_processes: watched,
+                faults: incidents,
+                crash: examine_cores(&outcome),
+            })?,
         }
         conclude(&outcome);
         Ok(ended.passed_on(outcome.is_complete()).into())
@@ -96,6 +101,20 @@ fn print_incidents(incidents: &[Incident], top: usize) -> anyhow::Result<()> {
         output::note(format_args!("{} later faults are not shown; raise --top", incidents.len() - top));
     }
     Ok(())
+}
+
+/// Cores that cannot be read leave the first report standing, and the program's status too.
+fn examine_cores(outcome: &Outcome) -> Option<Crash> {
+    let cores = Some(outcome.core_files()).filter(|cores| !cores.is_empty())?;
+    let crash = crash::after_fault(&cores, outcome.fault_address());
+    crash.inspect_err(|error| output::warn(format_args!("{error:#}"))).ok()
+}
+
+fn print_crash(crash: &Crash) -> anyhow::Result<()> {
+    output::print(|out, style| {
+        writeln!(out)?;
+        report::crash::write(out, crash, Default::default(), style)
+    })
 }
 
 fn conclude(outcome: &Outcome) {

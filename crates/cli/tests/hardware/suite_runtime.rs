@@ -101,6 +101,14 @@ fn a_reset_a_wild_pointer_and_a_child_process_are_reported() {
 }
 
 #[test]
+fn the_kernel_that_trapped_is_told_from_one_that_ran_beside_it() {
+    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let sim = sim.inject(Failure::Slow { millis: 600_000 }, "alpha");
+    let outcome = catch(&sim, &["--no-core"], "stream:1 alpha stream:2 trap");
+    assert_reports(&outcome, ABORTED, &["Kernel     trap: dispatch 2", "Beside it  alpha: dispatch 1"]);
+}
+
+#[test]
 fn a_sound_program_keeps_its_results_and_its_status() {
     let Some(sim) = Simulator::new(&["gfx1100"]) else { return };
     let outcome = catch(&sim, &[], "copy threads:3:repeat:2000:alpha load plugin unload").succeeded();
@@ -140,5 +148,8 @@ fn core_files_are_written_and_handed_to_the_crash_report() {
     }
     if settings.hard_limit.is_none() {
         assert!(exists("gpu"), "{report}");
+        assert!(fault["address"]["reported"].is_string(), "{report}");
+        assert_eq!(report["crash"]["fault_address"], fault["address"]["reported"]);
+        assert_eq!(report["crash"]["ranks"][0]["agents"].as_array().unwrap().len(), 1, "{report}");
     }
 }

@@ -114,6 +114,7 @@ impl Tracer {
     ) -> Result<Vec<Packet>, String> {
         let rig = self.rig(tool)?;
         let markers = rig.markers(&tool.code.loaded_on(self.gpu.index)).map_err(explain)?;
+        dispatch.counters = rig.trace.plan().counters().map(ToString::to_string).collect();
         dispatch.code_objects.clone_from(&markers.ids);
         self.session.check(self.session.recorder.begin_dispatch(dispatch));
         self.enqueue(tool, Some(Tracing { dispatch: dispatch.clone(), rig, markers }), packet)

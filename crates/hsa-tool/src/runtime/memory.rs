@@ -49,11 +49,12 @@ impl Memory for GpuMemory {
         let pool = if on_host { self.host_pool } else { self.device_pool };
         let mut start = ptr::null_mut();
         // SAFETY: `start` takes the result.
-        unsafe {
-            call!(
-                amd,
-                hsa_amd_memory_pool_allocate_fn(pool, size, HSA_AMD_MEMORY_POOL_EXECUTABLE_FLAG, &mut start)
-            )
+        let mut allocate =
+            |flags| unsafe { call!(amd, hsa_amd_memory_pool_allocate_fn(pool, size, flags, &mut start)) };
+        match allocate(HSA_AMD_MEMORY_POOL_EXECUTABLE_FLAG) {
+            // Older runtimes do not know the flag, and make all memory executable.
+            Err(Error::Call { status: HSA_STATUS_ERROR_INVALID_ARGUMENT, .. }) => allocate(0),
+            result => result,
         }?;
         let allocation = Allocation { runtime: self.runtime, start, size, on_host };
         if on_host {

@@ -163,6 +163,28 @@ fn a_hung_tracer_blocks_neither_the_program_nor_its_shutdown() {
 }
 
 #[test]
+fn a_kernel_that_never_ends_does_not_hold_back_other_queues_for_good() {
+    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let sim = sim.inject(Failure::Slow { millis: 600_000 }, "plugin");
+    sim.enter(|| {
+        let mut request = request();
+        request.timeout_ms = Some(100);
+        load_plugin(1, request.to_env());
+        let program = Program::start(&sim);
+        let (slow, other) = (program.queue(), program.queue());
+        let endless = slow.dispatch(&program.launch("plugin")).unwrap();
+        // It has the tracer once it is listed as overdue.
+        while manifest().dispatches.first().is_none_or(|dispatch| dispatch.failure.is_none()) {
+            endless.wait(Duration::from_millis(20)).unwrap_err();
+        }
+        let target = program.gpu.device_pool().unwrap().allocate(4096).unwrap();
+        other.dispatch(&program.launch("store").pointer(target.address())).unwrap().wait(LONG).unwrap();
+        let failure = manifest().dispatches.remove(1).failure.unwrap();
+        assert_eq!(failure, "dispatch 1 failed before it: the kernel did not end within 100ms");
+    });
+}
+
+#[test]
 fn a_fault_is_posted_with_its_kernels_and_the_host_memory_that_it_hit() {
     let Some(sim) = Simulator::new(&["gfx1030"]) else { return };
     sim.enter(|| {

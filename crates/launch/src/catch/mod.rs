@@ -3,11 +3,14 @@
 mod core_pattern;
 mod cores;
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::SystemTime;
 use std::{env, path};
 
 use wavetap_analyze::catch::Incident;
 use wavetap_capture::fault::Mailbox;
+use wavetap_core::GpuAddress;
 
 pub use self::cores::CoreSettings;
 use crate::{Ended, Error, Plugin, Plugins, Program};
@@ -45,6 +48,17 @@ impl Outcome {
     /// Whether the program was watched, and all that it reported has arrived.
     pub fn is_complete(&self) -> bool {
         self.watched > 0 && self.problems.is_empty()
+    }
+
+    /// Every core file that was found, once.
+    pub fn core_files(&self) -> Vec<PathBuf> {
+        let files = self.incidents.iter().flat_map(|incident| [&incident.cores.host, &incident.cores.gpu]);
+        BTreeSet::from_iter(files.flatten()).into_iter().cloned().collect()
+    }
+
+    /// The address of the first memory fault, which is the likeliest to have caused the others.
+    pub fn fault_address(&self) -> Option<GpuAddress> {
+        self.incidents.iter().find_map(|incident| Some(incident.address.as_ref()?.reported))
     }
 }
 
