@@ -51,12 +51,7 @@ fn the_export_equals_the_published_files() {
             if name.contains("_wv") {
                 departures_in_wave(ours, published, &lines);
             } else if name.contains("perfcounter") {
-                departure_in_last_samples(
-                    case,
-                    name,
-                    rows(&mut ours["data"]),
-                    rows(&mut published["data"]).len(),
-                );
+                departure_in_empty_samples(case, name, rows(&mut ours["data"]), rows(&mut published["data"]));
             }
             assert!(ours == published, "{} {name}:\n{ours}\n{published}", case.name);
         }
@@ -105,13 +100,13 @@ fn departure_in_realtime(ours: &mut Files, published: &Files) {
     ours.retain(|name, _| name != "realtime.json" || published.contains_key(name));
 }
 
-/// On some engines the published samples stop up to three short of those of today's reference.
-fn departure_in_last_samples(case: &Case, name: &str, ours: &mut Vec<Value>, published_count: usize) {
+/// Today's reference closes more of the gaps between samples with empty ones.
+fn departure_in_empty_samples(case: &Case, name: &str, ours: &mut Vec<Value>, published: &[Value]) {
     let engine = name.trim_start_matches("se").trim_end_matches("_perfcounter.json");
     let trace = case.traces.iter().find(|trace| trace.contains(&format!("_engine_{engine}_"))).unwrap();
     let manifest: Value = serde_json::from_slice(&read(case.folder.join("expected/manifest.json"))).unwrap();
     assert_eq!(manifest[trace]["records"]["perf"], ours.len());
-    assert!(ours.drain(published_count..).count() <= 3);
+    ours.retain(|row| published.contains(row) || (1..5).any(|column| row[column] != 0));
 }
 
 fn departure_in_wave_ends(index: &mut Value) {
