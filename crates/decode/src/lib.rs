@@ -38,6 +38,7 @@
 #![forbid(unsafe_code)]
 
 mod batch;
+mod cpu;
 mod decoder;
 mod engine;
 mod error;

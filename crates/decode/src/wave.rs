@@ -52,6 +52,7 @@ impl Category {
 
 /// One execution of an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub struct Instruction {
     /// The first attempt to issue. It issued at `time + stall`.
     pub time: Cycle,
@@ -75,7 +76,7 @@ impl Instruction {
 
 /// What a wave is doing. The numbers are those of AMD's tools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(u8)]
+#[repr(u32)]
 pub enum WaveState {
     /// It has ended.
     Empty = 0,
@@ -92,6 +93,7 @@ pub enum WaveState {
 
 /// A stretch of a wave's timeline. Spans follow each other from the wave's begin time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub struct Span {
     /// The state throughout.
     pub state: WaveState,

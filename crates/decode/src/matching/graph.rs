@@ -21,8 +21,10 @@ pub struct Step {
 pub struct Graph<C> {
     code: C,
     pub listing: Listing,
-    /// These two are indexed like the listing. A line is `None` where there is no code.
+    /// These three are indexed like the listing. A line is `None` where there is no code.
     pub steps: Vec<Step>,
+    /// Each line, with its plain categories if it leads on to the next in the array.
+    pub straight: Vec<(Categories, Option<LineId>)>,
     lines: Vec<Option<Line>>,
     rules: Rules,
 }
@@ -52,6 +54,7 @@ impl<C: Code> Graph<C> {
             code,
             listing: Listing::default(),
             steps: vec![Step::default()],
+            straight: vec![Default::default()],
             lines: vec![None],
             rules: Rules::default(),
         }
@@ -69,6 +72,7 @@ impl<C: Code> Graph<C> {
         };
         if std::mem::replace(&mut self.rules, rules) != rules {
             self.steps.fill(Step::default());
+            self.straight.iter_mut().for_each(|(categories, _)| *categories = Categories::default());
         }
     }
 
@@ -88,7 +92,9 @@ impl<C: Code> Graph<C> {
                 line => {
                     self.lines.push(line);
                     self.steps.push(Step::default());
-                    return Some(self.listing.insert(pc));
+                    let id = Some(self.listing.insert(pc));
+                    self.straight.push((Categories::default(), id));
+                    return id;
                 }
             }
         }
@@ -119,6 +125,9 @@ impl<C: Code> Graph<C> {
         };
         let plain =
             Categories::of(if self.rules.need_care(line.kind) { &[] } else { line.kind.categories() });
+        if next == taken && next.is_some_and(|next| next.index() == id.index() + 1) {
+            self.straight[id.index()].0 = plain;
+        }
         self.steps[id.index()] = Step { plain, linked: true, links: [next, taken] };
         true
     }

@@ -64,7 +64,7 @@ pub struct HiddenWaits {
     /// The start and end of those that the timeline does not show yet.
     unmarked: VecDeque<(Cycle, Cycle)>,
     /// Spans in which a wait that is yet to be found may lie, and the cycles of all spans before them.
-    held: VecDeque<Span>,
+    held: Vec<Span>,
     elapsed: i64,
 }
 
@@ -109,26 +109,33 @@ impl HiddenWaits {
 
     /// Cuts the waits into `spans`, and holds back those that end after `certain_until`.
     pub fn mark(&mut self, spans: &mut Vec<Span>, wave_begin: Cycle, certain_until: Cycle) {
-        self.held.extend(spans.drain(..));
-        while let Some(&(mut span)) = self.held.front() {
-            let span_end = wave_begin + self.elapsed + span.duration.into();
-            if span_end > certain_until {
-                break;
-            }
-            self.held.pop_front();
-            self.elapsed = span_end - wave_begin;
-            let is_last = self.held.is_empty() && certain_until == Cycle(i64::MAX);
-            while let Some((start, end)) =
-                self.unmarked.pop_front_if(|(start, _)| *start < span_end || is_last)
-            {
-                let from_start = span_end - start;
-                if i64::from(span.duration) >= from_start && span_end >= end {
-                    spans.push(Span { duration: span.duration.wrapping_sub(from_start as i32), ..span });
-                    spans.push(Span { state: WaveState::Waiting, duration: (end - start) as i32 });
-                    span.duration = (span_end - end) as i32;
+        self.held.append(spans);
+        let (mut reached, mut copied, mut count) = (wave_begin + self.elapsed, 0, 0);
+        let is_final = certain_until == Cycle(i64::MAX);
+        loop {
+            let next_wait =
+                self.unmarked.front().map_or(certain_until, |&(start, _)| start.min(certain_until));
+            let last = self.held.len().saturating_sub(is_final.into());
+            for span in &self.held[count..last.max(count)] {
+                if reached + span.duration.into() > next_wait {
+                    break;
                 }
+                (reached, count) = (reached + span.duration.into(), count + 1);
             }
-            spans.push(span);
+            let Some(span) = self.held.get_mut(count) else { break };
+            let span_end = reached + span.duration.into();
+            let Some((start, end)) = self.unmarked.pop_front_if(|_| span_end <= certain_until) else { break };
+            if reached <= start && end <= span_end {
+                let before = Span { duration: (start - reached) as i32, ..*span };
+                span.duration = (span_end - end) as i32;
+                spans.extend_from_slice(&self.held[copied..count]);
+                spans.extend([before, Span { state: WaveState::Waiting, duration: (end - start) as i32 }]);
+                (reached, copied) = (end, count);
+            }
         }
+        let count = if is_final { self.held.len() } else { count };
+        spans.extend_from_slice(&self.held[copied..count]);
+        self.held.drain(..count);
+        self.elapsed = reached - wave_begin;
     }
 }

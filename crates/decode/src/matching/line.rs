@@ -94,7 +94,7 @@ pub enum Kind {
 
 /// A set of categories.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Categories(u16);
+pub struct Categories(u32);
 
 impl Categories {
     pub fn of(categories: &[Category]) -> Self {

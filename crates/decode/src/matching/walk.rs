@@ -2,9 +2,9 @@
 
 use wavetap_core::{Cycle, Pc};
 
-use super::graph::{Graph, Step};
+use super::graph::Graph;
 use super::hidden_waits::{self, HiddenWaits};
-use super::line::{Code, Kind};
+use super::line::{Categories, Code, Kind};
 use crate::batch::{Anchor, Clue};
 use crate::{Category, Instruction, LineId, Summary};
 
@@ -64,7 +64,7 @@ impl Walk {
                 anchors_used += 1;
             }
             while index < limit {
-                index += self.match_plain(&graph.steps, &mut stretch.instructions[index..limit]);
+                index += self.match_plain(graph, &mut stretch.instructions[index..limit]);
                 if index < limit {
                     match self.match_with_care(graph, stretch, index..limit, summary) {
                         Progress::Took(count) => index += count,
@@ -93,15 +93,20 @@ impl Walk {
 
     /// Nearly all instructions are matched here. Returns how many.
     #[inline]
-    fn match_plain(&mut self, steps: &[Step], instructions: &mut [Instruction]) -> usize {
+    fn match_plain<C>(&mut self, graph: &Graph<C>, instructions: &mut [Instruction]) -> usize {
         let (mut cursor, mut count) = (self.cursor, 0);
-        for instruction in instructions {
-            let Some(step) = steps.get(cursor.map_or(0, LineId::index)) else { break };
-            if !step.plain.contains(instruction.category) {
-                break;
+        while let Some(first) = cursor {
+            let ahead = &graph.straight[first.index()..];
+            let straight = match_straight(ahead, &mut instructions[count..]);
+            let Some(&(_, line)) = ahead.get(straight) else { break };
+            (cursor, count) = (line, count + straight);
+
+            let step = &graph.steps[first.index() + straight];
+            match instructions.get_mut(count) {
+                Some(instruction) if step.plain.contains(instruction.category) => instruction.line = line,
+                _ => break,
             }
-            instruction.line = cursor;
-            cursor = step.links[usize::from(instruction.category == Category::Jump)];
+            cursor = step.links[usize::from(instructions[count].category == Category::Jump)];
             count += 1;
         }
         if count > 0 {
@@ -138,7 +143,8 @@ impl Walk {
 
         let rules = graph.rules();
         let may_be_hidden = kind == Kind::BarrierWait && rules.hides_barrier_waits && !self.anchored;
-        let needed = if may_be_hidden { hidden_waits::LOOK_AHEAD } else { 2 };
+        let needed =
+            if may_be_hidden && category == Category::Immediate { hidden_waits::LOOK_AHEAD } else { 2 };
         if stretch.wave_end.is_none() && stretch.instructions.len() - index < needed {
             return Progress::Starved;
         }
@@ -235,6 +241,20 @@ impl Walk {
         self.cursor = None;
         Progress::Took(0)
     }
+}
+
+/// Lines are numbered as they are reached, so code without branches lies in order and needs no links.
+#[inline(never)]
+fn match_straight(lines: &[(Categories, Option<LineId>)], instructions: &mut [Instruction]) -> usize {
+    let length = lines.len().min(instructions.len());
+    let misfit = lines.iter().zip(instructions).position(|(&(categories, line), instruction)| {
+        let fits = categories.contains(instruction.category);
+        if fits {
+            instruction.line = line;
+        }
+        !fits
+    });
+    misfit.unwrap_or(length)
 }
 
 fn note_missing_code(pc: Pc, summary: &mut Summary) {

@@ -17,6 +17,13 @@ pub(crate) use layout::{Bits, Fields, Format, Layout, recent_valu};
 pub(crate) use scan::{Scanned, Scanner};
 pub use stream::Tokens;
 
+/// The low four bits of the common gfx9 tokens.
+pub(crate) mod gfx9_prefix {
+    pub const MISC: u64 = 0b0000;
+    pub const INST: u64 = 0b1010;
+    pub const ISSUE: u64 = 0b1101;
+}
+
 /// The kinds of a gfx9 `MISC` token that have an effect.
 pub(crate) mod gfx9_misc {
     pub const CLOCK_RESET: u64 = 1;

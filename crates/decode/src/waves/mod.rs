@@ -22,7 +22,7 @@ pub const SLOTS: usize = 64;
 /// Few enough that a batch is still in the cache when it is matched.
 const TOKENS_PER_BATCH: usize = 1 << 13;
 /// Shorter pieces wait for a later batch, since each piece has a fixed cost.
-const SHORT_PIECE: usize = 256;
+const SHORT_PIECE: usize = 512;
 /// Every so many batches even short pieces go, so that a slow wave does not hold back the settled time.
 const BATCHES_PER_SWEEP: u64 = 16;
 /// Markers for code that was loaded before the trace began come within this many bytes of its start.

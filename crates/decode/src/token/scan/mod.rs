@@ -13,13 +13,12 @@ use wavetap_core::{Cycle, Generation};
 
 use super::stream::ready_comes_late;
 use super::{Field, Format, Token, TokenKind, Tokens};
+use crate::cpu::accelerated;
 use crate::{Error, Header};
 
 /// The tokens of one run. They and the input window stay in the processor's nearest caches.
 const RUN: usize = 1 << 9;
 type Run = [Scanned; RUN];
-/// How far a fast loop may read past the last token that it takes, in bytes.
-const MARGIN: usize = 16;
 
 /// A token and its time. Bits past the token's end are arbitrary.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -117,7 +116,10 @@ impl<R: Read> Scanner<R> {
         let mut cursor = Cursor { position: window.position, clock: *clock, count };
         match format.generation {
             Generation::Gfx9 => words::scan(window.bytes(), &mut self.run, &mut cursor),
-            generation => nibbles::scan(generation, window.bytes(), &mut self.run, &mut cursor),
+            generation => accelerated(
+                #[inline(always)]
+                || nibbles::scan(generation, window.bytes(), &mut self.run, &mut cursor),
+            ),
         }
         (window.position, *clock) = (cursor.position, cursor.clock);
         cursor.count

@@ -4,78 +4,94 @@ use std::sync::OnceLock;
 
 use wavetap_core::Generation;
 
-use super::{Cursor, MARGIN, RUN, Run, Scanned, only_passes_time};
+use super::{Cursor, RUN, Run, Scanned, only_passes_time};
 use crate::token::{Format, TokenKind};
 
-const INDEX_BITS: u32 = 12;
-type Steps = [Step; 1 << INDEX_BITS];
+const INDEX_BITS: u8 = 12;
+/// Two steps fit in the 56 bits that a refill promises.
+const LONGEST_STEP: u8 = 28;
 
-/// What the next twelve bits begin with: one token to keep, or as many as fit that only pass time.
+/// What the next twelve bits begin with: tokens that only pass time, and then perhaps one to keep.
 #[derive(Clone, Copy, Default)]
-#[repr(align(4))]
 struct Step {
-    /// 0 for a token that this loop does not take.
+    /// 0 at a token that this loop does not take.
     length: u8,
     delta: u8,
-    keep: u8,
+    /// The bits before the token to keep.
+    lead: u8,
+    keep: bool,
 }
 
 impl Step {
     fn of(format: &Format, bits: u64) -> Self {
         use TokenKind::*;
-        let layout = format.layout(bits);
-        if matches!(layout.kind, Inst | Valu | Immediate | ImmediateMask | Ready) {
-            return Self { length: layout.length, delta: format.delta(bits) as u8, keep: 1 };
-        }
         let mut step = Self::default();
         loop {
             let rest = bits >> step.length;
-            let layout = format.layout(rest);
-            if !only_passes_time(layout.kind) || u32::from(step.length + layout.length) > INDEX_BITS {
-                return step;
+            let (layout, unseen) = (format.layout(rest), INDEX_BITS - step.length);
+            let (length, delta) =
+                (step.length + layout.length, step.delta.wrapping_add(format.delta(rest) as u8));
+            if only_passes_time(layout.kind) && layout.length <= unseen {
+                (step.length, step.delta) = (length, delta);
+                continue;
             }
-            step.length += layout.length;
-            step.delta += format.delta(rest) as u8;
+            let is_common = matches!(layout.kind, Inst | Valu | Immediate | ImmediateMask | Ready);
+            let is_in_sight =
+                unseen >= 8.max(layout.delta.first + layout.delta.width) && length <= LONGEST_STEP;
+            return if is_common && is_in_sight {
+                Self { length, delta, lead: step.length, keep: true }
+            } else {
+                step
+            };
         }
     }
 }
 
+/// The lengths lie apart, since the next token waits for them alone and they then take few cache lines.
+struct Steps {
+    lengths: [u8; 1 << INDEX_BITS],
+    steps: [Step; 1 << INDEX_BITS],
+}
+
 fn steps(generation: Generation) -> &'static Steps {
     static TABLES: [OnceLock<Steps>; 5] = [const { OnceLock::new() }; _];
-    let format = Format::of(generation);
-    TABLES[generation as usize].get_or_init(|| std::array::from_fn(|bits| Step::of(format, bits as u64)))
+    TABLES[generation as usize].get_or_init(|| {
+        let steps = std::array::from_fn(|bits| Step::of(Format::of(generation), bits as u64));
+        Steps { lengths: steps.map(|step| step.length), steps }
+    })
 }
 
 /// Takes the tokens of instructions, and those that only pass time.
 ///
 /// The bits stay in a register, so that only a table look-up and a shift lie between two tokens.
+#[inline(always)]
 pub fn scan(generation: Generation, bytes: &[u8], run: &mut Run, cursor: &mut Cursor) {
-    let steps = steps(generation);
+    let Steps { lengths, steps } = steps(generation);
     let Cursor { position, mut clock, mut count } = *cursor;
-    let usable = &bytes[..bytes.len().saturating_sub(MARGIN)];
-    let load = |byte: usize| usable.get(byte..byte + 8)?.try_into().ok().map(u64::from_le_bytes);
+    let Some(mut unread) = bytes.get(position / 8..) else { return };
+    let Some(first) = unread.first_chunk().map(|&first| u64::from_le_bytes(first)) else { return };
+    let (mut bits, mut valid) = (first >> (position % 8), 56 - position % 8);
+    unread = &unread[7..];
 
-    let Some(first) = load(position / 8) else { return };
-    let (mut bits, mut valid, mut next_byte) = (first >> (position % 8), 56 - position % 8, position / 8 + 7);
-    while count < RUN - 2 {
-        let Some(more) = load(next_byte) else { break };
-        bits |= more << valid;
-        next_byte += (63 - valid) / 8;
+    while let Some(&more) = unread.first_chunk().filter(|_| count < RUN - 2) {
+        bits |= u64::from_le_bytes(more) << valid;
+        unread = &unread[(valid ^ 63) / 8 % 8..];
         valid |= 56;
 
-        let mut step = Step::default();
-        // No common token is longer than 24 bits.
+        let mut length = 0;
         for _ in 0..2 {
-            step = steps[bits as usize % steps.len()];
+            let index = bits as usize % steps.len();
+            let step = &steps[index];
+            length = lengths[index];
             clock += i64::from(step.delta);
-            run[count % RUN] = Scanned { time: clock, bits };
+            run[count] = Scanned { time: clock, bits: bits >> (step.lead % 64) };
             count += usize::from(step.keep);
-            bits >>= step.length % 64;
-            valid -= usize::from(step.length);
+            bits >>= length % 64;
+            valid -= usize::from(length);
         }
-        if step.length == 0 {
+        if length == 0 {
             break;
         }
     }
-    *cursor = Cursor { position: next_byte * 8 - valid, clock, count };
+    *cursor = Cursor { position: (bytes.len() - unread.len()) * 8 - valid, clock, count };
 }

@@ -8,14 +8,13 @@ use wavetap_core::{Cycle, GpuAddress, WavePlace};
 use self::wave::{Gfx9Wave, Phase};
 use super::track::Track;
 use super::{HandOn, SLOTS, WaveRules};
+use crate::cpu::accelerated;
 use crate::engine::{Engine, Launch, Pipe, register};
-use crate::token::{Bits, Field, Fields, GFX9, Layout, Scanned, TokenKind, gfx9_misc};
+use crate::token::{Bits, Field, Fields, GFX9, Layout, Scanned, TokenKind, gfx9_misc, gfx9_prefix};
 use crate::{CounterSample, Event, EventKind, ShaderData};
 
-const INST_PREFIX: u64 = 0b1010;
-const ISSUE_PREFIX: u64 = 0b1101;
-const INST: &Layout = GFX9.layout(INST_PREFIX);
-const ISSUE: &Layout = GFX9.layout(ISSUE_PREFIX);
+const INST: &Layout = GFX9.layout(gfx9_prefix::INST);
+const ISSUE: &Layout = GFX9.layout(gfx9_prefix::ISSUE);
 /// The SIMD lies just above the slot, so together they number the traced slots.
 const INST_TRACED_SLOT: Bits = Bits { width: 6, ..INST.field(Field::Slot) };
 
@@ -40,13 +39,10 @@ fn register_pipe(token: Fields) -> Pipe {
 
 impl WaveRules for Gfx9 {
     fn apply(&mut self, tokens: &[Scanned], engine: &mut Engine) {
-        for &Scanned { time, bits } in tokens {
-            match bits & 15 {
-                ISSUE_PREFIX => self.issue(time, bits),
-                INST_PREFIX => self.inst(time, bits, engine),
-                _ => self.other(time, GFX9.fields(bits), engine),
-            }
-        }
+        accelerated(
+            #[inline(always)]
+            || self.apply_each(tokens, engine),
+        );
     }
 
     fn hand_on(&mut self, policy: HandOn, engine: &mut Engine) -> Cycle {
@@ -76,6 +72,19 @@ impl Gfx9 {
     }
 
     #[inline(always)]
+    fn apply_each(&mut self, tokens: &[Scanned], engine: &mut Engine) {
+        let mut rotation = self.rotation;
+        for &Scanned { time, bits } in tokens {
+            match bits & 15 {
+                gfx9_prefix::ISSUE => self.issue(time, bits),
+                gfx9_prefix::INST => self.inst(time, bits, &mut rotation, engine),
+                _ => self.other(time, GFX9.fields(bits), engine),
+            }
+        }
+        self.rotation = rotation;
+    }
+
+    #[inline(always)]
     fn issue(&mut self, time: Cycle, bits: u64) {
         let first_slot = ISSUE.field(Field::Simd).of(bits) as usize * 16;
         let mut codes = ISSUE.field(Field::Slots).of(bits);
@@ -95,11 +104,11 @@ impl Gfx9 {
     }
 
     #[inline(always)]
-    fn inst(&mut self, time: Cycle, bits: u64, engine: &mut Engine) {
+    fn inst(&mut self, time: Cycle, bits: u64, rotation: &mut usize, engine: &mut Engine) {
         let slot = INST_TRACED_SLOT.of(bits) as usize;
         match &mut self.waves[slot] {
             Some(wave) if wave.phase == Phase::Running => {
-                wave.identify(time, INST.field(Field::Opcode).of(bits), slot / 16, &mut self.rotation);
+                wave.identify(time, INST.field(Field::Opcode).of(bits), slot / 16, rotation);
             }
             _ => self.inst_of_absent_wave(time, GFX9.fields(bits), engine),
         }

@@ -9,15 +9,18 @@ pub const RETRIED: [u64; 6] = [0, 16, 2, 3, 4, 14];
 pub const FIRST_RETRY: u64 = 19;
 
 #[derive(Clone, Copy)]
+#[repr(align(4))]
 pub struct Opcode {
     /// `None` for an issue that turns out to be no instruction.
     pub category: Category,
     /// Quarter cycles by which the token trails the instruction's end.
     pub lag: u8,
+    /// It does more than name an instruction.
+    pub is_special: bool,
 }
 
 pub const OPCODES: [Opcode; 32] = {
-    let mut table = [Opcode { category: Category::None, lag: 0 }; 32];
+    let mut table = [Opcode { category: Category::None, lag: 0, is_special: true }; 32];
     let mut number = 0;
     while number < 32 {
         let (category, lag) = match number as u64 {
@@ -34,7 +37,8 @@ pub const OPCODES: [Opcode; 32] = {
             TRAP => (Category::Context, 0),
             _ => (Category::None, 0),
         };
-        table[number] = Opcode { category, lag };
+        let is_special = matches!(category, Category::None) || matches!(number as u64, WRITES_PC | TRAP);
+        table[number] = Opcode { category, lag, is_special };
         number += 1;
     }
     table

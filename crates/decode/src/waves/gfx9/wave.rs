@@ -1,5 +1,7 @@
 //! A gfx9 wave. Each instruction takes two tokens: `ISSUE` says when, and a later `INST` says what.
 
+use std::mem;
+
 use wavetap_core::Cycle;
 
 use super::opcode::{self, OPCODES};
@@ -26,6 +28,9 @@ pub struct Gfx9Wave {
     ///
     /// Such an instruction keeps in `stall` how long before its issue it had stalled.
     pending: usize,
+    /// From here on the list holds only pending instructions. It spares a look at the next one, which may
+    /// or may not be there.
+    settled_until: usize,
     /// When the wave last stalled, if it has not issued since.
     stalled_at: Cycle,
     /// The number within the wave of the latest instruction with each opcode, plus 1.
@@ -36,16 +41,24 @@ const NOT_STALLED: Cycle = Cycle(i64::MAX);
 
 /// Ends an instruction no later than `time`, when the next one begins.
 #[inline(always)]
-fn trim(instruction: &mut Instruction, time: Cycle) {
+fn trim(instruction: &mut Instruction, time: Cycle) -> &Instruction {
     if time < instruction.end() {
         instruction.duration = (time - instruction.time).max(BEAT) as i32;
         instruction.stall = instruction.stall.min(instruction.duration as u32);
     }
+    instruction
 }
 
 impl Gfx9Wave {
     pub fn new(track: Track) -> Self {
-        Self { track, phase: Phase::Running, pending: 0, stalled_at: NOT_STALLED, latest_use: [0; 32] }
+        Self {
+            track,
+            phase: Phase::Running,
+            pending: 0,
+            settled_until: 0,
+            stalled_at: NOT_STALLED,
+            latest_use: [0; 32],
+        }
     }
 
     #[inline(always)]
@@ -57,8 +70,8 @@ impl Gfx9Wave {
     #[inline(always)]
     pub fn issue(&mut self, time: Cycle) {
         self.track.timeline.switch(WaveState::Executing, time);
-        let stalled_for = time - self.stalled_at.min(time);
-        self.stalled_at = if self.stalled_at == time { time } else { NOT_STALLED };
+        let stalled_for =
+            if self.stalled_at < time { time - mem::replace(&mut self.stalled_at, NOT_STALLED) } else { 0 };
         self.track.push(Category::Pending, time, stalled_for, 0);
     }
 
@@ -68,8 +81,7 @@ impl Gfx9Wave {
         if let Some(last) =
             self.track.instructions.last_mut().filter(|last| last.category != Category::Pending)
         {
-            trim(last, time);
-            start = last.end().min(time);
+            start = trim(last, time).end().min(time);
         }
         let duration = (time + BEAT) - start;
         self.push_settled(Category::Immediate, start, duration, duration);
@@ -82,57 +94,52 @@ impl Gfx9Wave {
     fn push_settled(&mut self, category: Category, time: Cycle, stall: i64, duration: i64) {
         self.pending += usize::from(self.pending == self.track.instructions.len());
         self.track.push(category, time, stall, duration);
+        self.settled_until = self.track.instructions.len();
     }
 
     /// Says what the oldest pending instruction was. `rotation` is the arbiter's, which all waves share.
     #[inline(always)]
     pub fn identify(&mut self, time: Cycle, number: u64, simd: usize, rotation: &mut usize) {
-        let index = self.pending;
         let list = &mut self.track.instructions[..];
-        let Some(&issued) = list.get(index) else { return };
-        if let [.., second_last, _] = list {
-            *rotation = rotation.wrapping_add((issued.time < second_last.end()).into());
-        }
-        let mut previous_end = Cycle(i64::MIN);
-        if let Some(previous) = list.get_mut(index.wrapping_sub(1)) {
-            trim(previous, issued.time);
-            previous_end = previous.end();
-        }
-        self.latest_use[number as usize % 32] = self.track.handed_on + index as u64 + 1;
-
-        let opcode = OPCODES[number as usize % 32];
+        let second_last_end = list.get(list.len().wrapping_sub(2)).map_or(Cycle(i64::MIN), Instruction::end);
+        let Some((earlier, [issued, ..])) = list.split_at_mut_checked(self.pending) else { return };
+        *rotation = rotation.wrapping_add((issued.time < second_last_end).into());
+        let (opcode, issued_at, stalled_for) = (OPCODES[number as usize % 32], issued.time, issued.stall);
         let lag = (rotation.wrapping_add(simd) % 4 + usize::from(opcode.lag)) as i64 & !3;
-        let end = (time - lag).max(issued.time) + BEAT;
-        let start = match issued.stall {
-            0 => issued.time,
-            stalled_for => previous_end.max(issued.time - i64::from(stalled_for)),
-        };
-        list[index] = Instruction {
-            time: start,
-            duration: (end - start).max(BEAT) as i32,
-            stall: (issued.time - start).max(0) as u32,
-            line: None,
-            category: opcode.category,
-        };
-        self.pending += 1;
-        if opcode.category == Category::None || number == opcode::WRITES_PC || number == opcode::TRAP {
-            self.apply_special(time, number, issued);
+        let busy = ((time - lag) - issued_at).max(0).wrapping_add(BEAT);
+        (issued.category, issued.duration) = (opcode.category, busy as i32);
+
+        let previous = earlier.last_mut().map(|previous| trim(previous, issued_at));
+        if stalled_for != 0 {
+            let stalled_at = issued_at - i64::from(stalled_for);
+            issued.time = previous.map_or(stalled_at, |previous| previous.end().max(stalled_at));
+            issued.stall = (issued_at - issued.time).max(0) as u32;
+            issued.duration = ((issued_at + busy) - issued.time).max(BEAT) as i32;
         }
-        while self.track.instructions.get(self.pending).is_some_and(|next| next.category != Category::Pending)
+        self.pending += 1;
+        self.latest_use[number as usize % 32] = self.track.handed_on + self.pending as u64;
+        if opcode.is_special {
+            self.apply_special(time, number, (stalled_for != 0).then(|| issued_at - i64::from(stalled_for)));
+        }
+        while self.pending < self.settled_until
+            && self.track.instructions[self.pending].category != Category::Pending
         {
             self.pending += 1;
         }
     }
 
     #[cold]
-    fn apply_special(&mut self, time: Cycle, number: u64, issued: Instruction) {
+    fn apply_special(&mut self, time: Cycle, number: u64, stalled_at: Option<Cycle>) {
         match number {
             opcode::WRITES_PC => self.track.await_pc(self.pending),
             opcode::TRAP => self.phase = Phase::Resuming,
             _ => {
                 self.pending -= 1;
                 self.track.instructions.remove(self.pending);
-                self.pass_on_stall(issued);
+                self.settled_until = self.settled_until.saturating_sub(1);
+                if let Some(stalled_at) = stalled_at {
+                    self.pass_on_stall(stalled_at);
+                }
                 if let Some(&retried) = opcode::RETRIED.get(number.wrapping_sub(opcode::FIRST_RETRY) as usize)
                 {
                     self.stretch_retried(retried, time);
@@ -142,11 +149,7 @@ impl Gfx9Wave {
     }
 
     /// A stall before an issue that was no instruction belongs to the next one.
-    fn pass_on_stall(&mut self, removed: Instruction) {
-        if removed.stall == 0 {
-            return;
-        }
-        let stalled_at = removed.time - i64::from(removed.stall);
+    fn pass_on_stall(&mut self, stalled_at: Cycle) {
         match self.track.instructions[self.pending..]
             .iter_mut()
             .find(|next| next.category == Category::Pending)
@@ -158,7 +161,7 @@ impl Gfx9Wave {
     }
 
     fn stretch_retried(&mut self, retried: u64, time: Cycle) {
-        let number = std::mem::take(&mut self.latest_use[retried as usize]);
+        let number = mem::take(&mut self.latest_use[retried as usize]);
         let Some(index) = number.checked_sub(self.track.handed_on + 1) else { return };
         if (index as usize) + 1 < self.pending {
             let instruction = &mut self.track.instructions[index as usize];
@@ -198,6 +201,7 @@ impl Gfx9Wave {
         let before = self.track.handed_on;
         self.track.hand_on(slot, self.pending, least, engine);
         let count = (self.track.handed_on - before) as usize;
+        self.settled_until = self.settled_until.saturating_sub(count);
         self.pending = self.pending.checked_sub(count).unwrap_or_else(|| {
             self.track.instructions.iter().take_while(|held| held.category != Category::Pending).count()
         });

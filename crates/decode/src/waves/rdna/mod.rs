@@ -16,9 +16,10 @@ use self::recent::RecentSlots;
 use self::wave::{Condition, RdnaWave};
 use super::track::Track;
 use super::{HandOn, WaveRules};
+use crate::cpu::accelerated;
 use crate::engine::{Engine, Launch};
 use crate::token::{self, Field, Fields, Format, Scanned, TokenKind, gfx10_stamp, recent_valu};
-use crate::{EventKind, Header, OtherSimdInstruction};
+use crate::{Category, EventKind, Header, Instruction, OtherSimdInstruction};
 
 const SLOTS: usize = 32;
 /// A `NEW_PC` can follow its wave's end, but not by this many cycles.
@@ -28,6 +29,8 @@ pub struct Rdna {
     waves: [Option<RdnaWave>; SLOTS],
     format: &'static Format,
     opcodes: Opcodes,
+    /// For each plain opcode, its instruction if it does not stall.
+    plain: [Instruction; VALU_TOKEN + 1],
     recent: RecentSlots,
     cluster: Cluster,
     /// Tokens have just been lost, so a wave may start in a slot that seems taken.
@@ -50,11 +53,14 @@ fn is_traced(place: WavePlace, header: Header) -> bool {
 impl WaveRules for Rdna {
     /// One copy of the loop per layout, so that its fields are constants.
     fn apply(&mut self, tokens: &[Scanned], engine: &mut Engine) {
-        match self.format.generation {
-            Generation::Gfx1250 => self.apply_as(&token::GFX1250, tokens, engine),
-            Generation::Gfx12 => self.apply_as(&token::GFX12, tokens, engine),
-            _ => self.apply_as(&token::GFX11, tokens, engine),
-        }
+        accelerated(
+            #[inline(always)]
+            || match self.format.generation {
+                Generation::Gfx1250 => self.apply_as(&token::GFX1250, tokens, engine),
+                Generation::Gfx12 => self.apply_as(&token::GFX12, tokens, engine),
+                _ => self.apply_as(&token::GFX11, tokens, engine),
+            },
+        );
     }
 
     fn hand_on(&mut self, policy: HandOn, engine: &mut Engine) -> Cycle {
@@ -80,10 +86,12 @@ impl WaveRules for Rdna {
 
 impl Rdna {
     pub fn new(header: Header, keeps_spans: bool) -> Self {
+        let opcodes = opcode::table(header);
         Self {
             waves: [const { None }; SLOTS],
             format: Format::of(header.generation),
-            opcodes: opcode::table(header),
+            opcodes,
+            plain: opcodes.map(Opcode::plain_instruction),
             recent: RecentSlots::default(),
             cluster: Cluster::default(),
             recovering: false,
@@ -111,16 +119,25 @@ impl Rdna {
                     }
                     _ => select_unpredictable(is_valu, valu.field(Field::Slot).of(bits) as usize, inst_slot),
                 };
-                let opcode = self.opcodes[select_unpredictable(is_valu, VALU_TOKEN, number as usize)];
+                let number = select_unpredictable(is_valu, VALU_TOKEN, number as usize);
+                let (plain, opcode) = (&self.plain[number], &self.opcodes[number]);
                 match &mut self.waves[slot % SLOTS] {
+                    Some(wave) if plain.category != Category::None && wave.flows() => {
+                        wave.track.instructions.push(Instruction { time, ..*plain });
+                    }
                     Some(wave) if opcode.rule == Rule::Plain && wave.condition.is_empty() => {
                         wave.issue(time, opcode.category, opcode.cycles.into());
                     }
                     _ if opcode.rule == Rule::OtherSimd => {
-                        let Opcode { cycles, category, .. } = opcode;
+                        let Opcode { cycles, category, .. } = *opcode;
                         engine.batch.other_simd.push(OtherSimdInstruction { time, cycles, category });
                     }
-                    _ => self.unusual_instruction(time, slot % SLOTS, (!is_valu).then_some(opcode), engine),
+                    _ => self.unusual_instruction(
+                        time,
+                        slot % SLOTS,
+                        (!is_valu).then_some(self.opcodes[number]),
+                        engine,
+                    ),
                 }
             } else if bits & 0b1111 == 0b0100 {
                 let is_ready = bits & 0b10000 != 0;
@@ -292,7 +309,10 @@ impl Rdna {
     fn new_header(&mut self, bits: u64, engine: &mut Engine) {
         match Header::from_token(bits).filter(|header| header.generation == self.format.generation) {
             Some(header) if header == engine.header => {}
-            Some(header) => (engine.header, self.opcodes) = (header, opcode::table(header)),
+            Some(header) => {
+                (engine.header, self.opcodes) = (header, opcode::table(header));
+                self.plain = self.opcodes.map(Opcode::plain_instruction);
+            }
             None => engine.summary.invalid_tokens += 1,
         }
     }

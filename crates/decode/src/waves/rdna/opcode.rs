@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use wavetap_core::Generation;
 
 use crate::Category::{self, *};
-use crate::Header;
+use crate::{Header, Instruction};
 
 pub const WRITES_PC: u64 = 5;
 pub const TRAP: u64 = 6;
@@ -39,6 +39,14 @@ pub struct Opcode {
     pub rule: Rule,
     pub category: Category,
     pub cycles: u16,
+}
+
+impl Opcode {
+    /// Of no category, unless the opcode is plain.
+    pub fn plain_instruction(self) -> Instruction {
+        let category = if self.rule == Rule::Plain { self.category } else { None };
+        Instruction { duration: self.cycles.into(), category, ..Instruction::default() }
+    }
 }
 
 pub type Opcodes = [Opcode; VALU_TOKEN + 1];

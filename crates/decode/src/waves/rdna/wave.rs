@@ -45,6 +45,21 @@ impl RdnaWave {
         self.condition.contains(Condition::SUSPENDED)
     }
 
+    /// Whether an instruction that issues now needs only to be appended. The timeline's mark then lags, which
+    /// no switch of state minds.
+    #[inline(always)]
+    pub fn flows(&self) -> bool {
+        self.condition.is_empty() && self.track.timeline.state == WaveState::Executing
+    }
+
+    fn bring_mark_up_to_date(&mut self) {
+        let Track { instructions, timeline, .. } = &mut self.track;
+        let last_issued = instructions.iter().rfind(|last| last.category != Category::Context);
+        if let Some(last) = last_issued.filter(|_| timeline.state == WaveState::Executing) {
+            timeline.mark = timeline.mark.max(last.time + last.stall.into());
+        }
+    }
+
     /// Returns whether the instruction had stalled.
     #[inline(always)]
     pub fn issue(&mut self, time: Cycle, category: Category, cycles: i64) -> bool {
@@ -78,7 +93,7 @@ impl RdnaWave {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn wait_until(&mut self, time: Cycle) {
         let start = self.track.instructions.last().map_or(time, |last| last.end().min(time));
         self.track.push(Category::Immediate, start, time - start, (time + 1) - start);
@@ -86,11 +101,14 @@ impl RdnaWave {
         self.track.timeline.switch(WaveState::Executing, time + 1);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn close_barrier(&mut self, time: Cycle) {
-        if !self.condition.contains(Condition::IN_BARRIER) {
-            return;
+        if self.condition.contains(Condition::IN_BARRIER) {
+            self.leave_barrier(time);
         }
+    }
+
+    fn leave_barrier(&mut self, time: Cycle) {
         self.condition.remove(Condition::IN_BARRIER);
         if let Some(barrier) = self.track.last_of(Category::Immediate) {
             let arrived = barrier.end();
@@ -138,6 +156,7 @@ impl RdnaWave {
 
     /// Takes back the memory instruction that faulted, and the waits behind it.
     fn retry(&mut self) {
+        self.bring_mark_up_to_date();
         let Track { instructions, timeline, .. } = &mut self.track;
         while instructions.pop_if(|last| last.category == Category::Immediate).is_some() {}
         if let Some(last) = instructions.last() {
@@ -188,7 +207,8 @@ impl RdnaWave {
         }
     }
 
-    pub fn finish(self, slot: usize, engine: &mut Engine) {
+    pub fn finish(mut self, slot: usize, engine: &mut Engine) {
+        self.bring_mark_up_to_date();
         let complete = self.is_complete();
         self.track.finish(slot, self.end, complete, engine);
     }
