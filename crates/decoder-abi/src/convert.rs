@@ -1,7 +1,7 @@
 //! The decoder's records, as the C interface has them.
 
 use wavetap_core::Generation;
-use wavetap_decode::{self as decode, EventKind, Header, Listing};
+use wavetap_decode::{self as decode, EventKind, Header, LineId};
 
 use crate::types::*;
 
@@ -31,13 +31,14 @@ pub fn occupancy(record: &decode::Occupancy, header: Header) -> Occupancy {
     Occupancy { pc: pc(record.entry), time: record.time.0 as u64, reserved: 0, cu, simd, wave_id, bits }
 }
 
+/// `pcs` is indexed like the listing.
 #[inline]
-pub fn instruction(record: &decode::Instruction, listing: &Listing) -> Instruction {
+pub fn instruction(record: &decode::Instruction, pcs: &[Pc]) -> Instruction {
     Instruction {
         category_and_stall: record.stall << 8 | record.category as u32,
         duration: record.duration,
         time: record.time.0,
-        pc: pc(record.line.map(|line| listing.pc(line))),
+        pc: pcs[record.line.map_or(0, LineId::index)],
     }
 }
 

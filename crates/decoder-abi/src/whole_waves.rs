@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use wavetap_decode::{Listing, WavePiece};
 
 use crate::convert;
-use crate::types::{Instruction, Span};
+use crate::types::{Instruction, Pc, Span};
 
 /// Callers decode one engine after another, and fresh pages cost more than decoding into them.
 static SPARE: Mutex<Vec<Lists>> = Mutex::new(Vec::new());
@@ -21,12 +21,14 @@ pub struct WholeWaves {
     /// By wave id. Only a few dozen are live at a time.
     live: Vec<(u64, Lists)>,
     spare: Vec<Lists>,
+    pcs: Vec<Pc>,
 }
 
 impl WholeWaves {
     pub fn new() -> Self {
         Self {
             live: Vec::new(),
+            pcs: vec![Pc::default()],
             spare: std::mem::take(&mut SPARE.lock().unwrap_or_else(PoisonError::into_inner)),
         }
     }
@@ -40,9 +42,11 @@ impl WholeWaves {
             self.live.push((piece.wave.id, lists));
             self.live.len() - 1
         });
+        self.pcs.extend(listing.lines_from(self.pcs.len()).map(|(_, pc)| convert::pc(Some(pc))));
+        let pcs = &self.pcs[..];
         let Lists { instructions, spans } = &mut self.live[index].1;
         instructions
-            .extend(piece.instructions.iter().map(|instruction| convert::instruction(instruction, listing)));
+            .extend(piece.instructions.iter().map(|instruction| convert::instruction(instruction, pcs)));
         spans.extend(piece.timeline.iter().map(convert::span));
         piece.end.map(|_| self.spare.push_mut(self.live.swap_remove(index).1))
     }
