@@ -1,14 +1,9 @@
 use std::io::Read;
-use std::sync::mpsc;
-use std::thread;
 
-use crate::batch::Batch;
 use crate::matching::Matcher;
+use crate::token::Scanner;
 use crate::waves::Assembler;
-use crate::{Code, Error, Listing, Sink, Summary};
-
-/// Enough that neither thread waits for the other's slow batches.
-const BATCHES_IN_FLIGHT: usize = 8;
+use crate::{Code, Error, Listing, Sink, Summary, pipeline};
 
 /// Decodes traces of one program. It learns the code as waves reach it, and keeps that from trace to trace.
 pub struct Decoder<C> {
@@ -22,8 +17,8 @@ impl<C: Code> Decoder<C> {
         Self { matcher: Matcher::new(code), pipelined: false }
     }
 
-    /// Whether to use a second thread for each trace. The sink stays on the calling thread, and gets the
-    /// very same calls either way.
+    /// Whether to use a second thread for each trace. The input and the sink stay on the calling thread,
+    /// and the sink gets the very same calls either way.
     pub fn pipelined(self, pipelined: bool) -> Self {
         Self { pipelined, ..self }
     }
@@ -36,57 +31,13 @@ impl<C: Code> Decoder<C> {
     /// Streams one shader engine's trace into `sink`. The input needs no buffering.
     ///
     /// If the input fails part way, the sink has still had all that came before.
-    pub fn decode(&mut self, input: impl Read + Send, sink: &mut dyn Sink) -> Result<Summary, Error> {
-        self.decode_erased(Box::new(input), sink)
-    }
-
-    fn decode_erased(
-        &mut self,
-        input: Box<dyn Read + Send + '_>,
-        sink: &mut dyn Sink,
-    ) -> Result<Summary, Error> {
-        let mut assembler = Assembler::new(input, sink.wants_timelines())?;
-        self.matcher.begin_trace(assembler.header());
-        let pipelined = self.pipelined.then(|| self.run_on_two_threads(&mut assembler, sink)).flatten();
-        let summary = pipelined.unwrap_or_else(|| self.run(&mut assembler, sink))?;
-        Ok(self.matcher.end_trace(summary))
-    }
-
-    fn run(&mut self, assembler: &mut Assembler<impl Read>, sink: &mut dyn Sink) -> Result<Summary, Error> {
-        let mut batch = Batch::default();
-        loop {
-            let outcome = assembler.fill(&mut batch);
-            self.matcher.deliver(&mut batch, sink);
-            if let Some(outcome) = outcome {
-                return outcome;
-            }
-        }
-    }
-
-    /// `None` if no thread can be had.
-    fn run_on_two_threads(
-        &mut self,
-        assembler: &mut Assembler<impl Read + Send>,
-        sink: &mut dyn Sink,
-    ) -> Option<Result<Summary, Error>> {
-        thread::scope(|scope| {
-            let (send_full, full) = mpsc::channel();
-            let (send_empty, empty) = mpsc::channel();
-            let fill = move || {
-                for mut batch in (0..BATCHES_IN_FLIGHT).map(|_| Batch::default()).chain(empty) {
-                    let outcome = assembler.fill(&mut batch);
-                    let is_last = outcome.is_some();
-                    if send_full.send((batch, outcome)).is_err() || is_last {
-                        break;
-                    }
-                }
-            };
-            thread::Builder::new().spawn_scoped(scope, fill).ok()?;
-            full.into_iter().find_map(|(mut batch, outcome)| {
-                self.matcher.deliver(&mut batch, sink);
-                let _ = send_empty.send(batch);
-                outcome
-            })
-        })
+    pub fn decode(&mut self, mut input: impl Read, sink: &mut dyn Sink) -> Result<Summary, Error> {
+        let mut scanner = Scanner::new(&mut input as &mut dyn Read)?;
+        self.matcher.begin_trace(scanner.header());
+        let mut assembler = Assembler::new(scanner.header(), sink.wants_timelines());
+        let run = if self.pipelined { pipeline::on_two_threads } else { pipeline::on_one_thread };
+        let end = run(&mut scanner, &mut assembler, &mut |batch| self.matcher.deliver(batch, sink));
+        scanner.finish()?;
+        Ok(self.matcher.end_trace(assembler.into_summary(end)))
     }
 }

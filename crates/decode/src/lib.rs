@@ -45,6 +45,7 @@ mod error;
 mod header;
 mod listing;
 mod matching;
+mod pipeline;
 mod record;
 mod sink;
 mod summary;

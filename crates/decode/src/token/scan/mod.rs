@@ -19,6 +19,8 @@ use crate::{Error, Header};
 /// The tokens of one run. They and the input window stay in the processor's nearest caches.
 const RUN: usize = 1 << 9;
 type Run = [Scanned; RUN];
+/// Few enough that a batch is still in the cache when it is matched.
+const TOKENS_PER_BATCH: usize = 1 << 13;
 
 /// A token and its time. Bits past the token's end are arbitrary.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +42,15 @@ impl Scanned {
     }
 }
 
+/// How far the scan has come.
+#[derive(Clone, Copy, Default)]
+pub struct Reached {
+    pub clock: Cycle,
+    pub bytes: u64,
+    pub is_end: bool,
+    pub cut_off: Option<TokenKind>,
+}
+
 /// Where a fast loop is, in the window and in the run.
 struct Cursor {
     position: usize,
@@ -53,6 +64,7 @@ pub struct Scanner<R> {
     /// The tokens at the end of the last run, which a `READY` may yet have to go ahead of.
     held: std::ops::Range<usize>,
     ended: bool,
+    failure: Option<Error>,
 }
 
 impl<R: Read> Scanner<R> {
@@ -62,6 +74,7 @@ impl<R: Read> Scanner<R> {
             run: Box::new([Scanned::default(); RUN]),
             held: 0..0,
             ended: false,
+            failure: None,
         })
     }
 
@@ -69,31 +82,33 @@ impl<R: Read> Scanner<R> {
         self.tokens.header()
     }
 
-    pub fn clock(&self) -> Cycle {
-        self.tokens.clock
-    }
-
-    pub fn bytes_scanned(&self) -> u64 {
-        if self.ended { self.tokens.window.bytes_read() } else { self.tokens.window.bit_offset() / 8 }
-    }
-
-    pub fn cut_off(&self) -> Option<TokenKind> {
-        self.tokens.cut_off()
-    }
-
-    /// The next tokens, in the order in which they take effect.
-    pub fn next_run(&mut self) -> Result<Option<&[Scanned]>, Error> {
-        if self.ended {
-            return Ok(None);
+    /// Passes on the tokens of the next batch, a run at a time, in the order in which they take effect.
+    pub fn scan_batch(&mut self, take: &mut dyn FnMut(&[Scanned])) -> Reached {
+        let mut count = 0;
+        while count < TOKENS_PER_BATCH && !self.ended {
+            let run = self.next_run();
+            count += run.len();
+            take(run);
         }
+        let Tokens { window, clock, .. } = &self.tokens;
+        let bytes = if self.ended { window.bytes_read() } else { window.bit_offset() / 8 };
+        Reached { clock: *clock, bytes, is_end: self.ended, cut_off: self.tokens.cut_off() }
+    }
+
+    /// The error that ended the scan early, if one did.
+    pub fn finish(self) -> Result<(), Error> {
+        self.failure.map_or(Ok(()), Err)
+    }
+
+    fn next_run(&mut self) -> &[Scanned] {
         let carried = self.held.len();
         self.run.copy_within(self.held.clone(), 0);
         let mut count = carried;
         while count < RUN - RUN / 8 && !self.ended {
             count = self.take_common_tokens(count);
-            match self.tokens.read()? {
-                Some(token) => count += self.keep(&token, count),
-                None => self.ended = true,
+            match self.tokens.read() {
+                Ok(Some(token)) => count += self.keep(&token, count),
+                end => (self.ended, self.failure) = (true, end.err()),
             }
         }
         self.held = count..count;
@@ -105,7 +120,7 @@ impl<R: Read> Scanner<R> {
                     self.run[..count].iter().rev().take(RUN / 8).take_while(of_this_cycle).count();
             }
         }
-        Ok(Some(&self.run[..self.held.start]))
+        &self.run[..self.held.start]
     }
 
     /// Leaves room in the run for one more token.
