@@ -9,15 +9,27 @@ mod bindings;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, bail};
 
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [_workspace, include, output] = arguments.as_slice() else {
+    let [workspace, include, output] = arguments.as_slice() else {
         bail!("usage: xtask-headers WORKSPACE ROCM_INCLUDE OUTPUT");
     };
     write(&output.join("crates/sys/src/generated/hsa.rs"), &bindings::hsa(include)?)?;
-    write(&output.join("crates/sys/src/generated/comgr.rs"), &bindings::comgr(include)?)
+    write(&output.join("crates/sys/src/generated/comgr.rs"), &bindings::comgr(include)?)?;
+    let header = c_header(&workspace.join("crates/decoder-abi"))?;
+    write(&output.join("crates/decoder-abi/include/rocprof_trace_decoder.h"), &header)
+}
+
+fn c_header(package: &Path) -> Result<String> {
+    let config = cbindgen::Config::from_file(package.join("cbindgen.toml")).map_err(Error::msg)?;
+    // Given the source and not the package, cbindgen has no need to run cargo.
+    let bindings =
+        cbindgen::Builder::new().with_config(config).with_src(package.join("src/lib.rs")).generate()?;
+    let mut header = Vec::new();
+    bindings.write(&mut header);
+    Ok(String::from_utf8(header)?)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

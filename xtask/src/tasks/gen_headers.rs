@@ -8,7 +8,11 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{cargo, run, workspace};
 use crate::suites::runtime::rocm;
 
-const GENERATED: &[&str] = &["crates/sys/src/generated/hsa.rs", "crates/sys/src/generated/comgr.rs"];
+const GENERATED: &[&str] = &[
+    "crates/sys/src/generated/hsa.rs",
+    "crates/sys/src/generated/comgr.rs",
+    "crates/decoder-abi/include/rocprof_trace_decoder.h",
+];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
