@@ -32,6 +32,7 @@ pub mod pm4;
 pub mod stats;
 mod style;
 mod table;
+pub mod tokens;
 pub mod verdict;
 pub mod viewer;
 
