@@ -1,9 +1,10 @@
-//! Tests of `wavetap disasm` and `wavetap demo`, and of `.rgp` files in every command.
+//! Tests of `wavetap disasm`, `tokens` and `demo`, and of `.rgp` files in every command.
 
 mod demo;
 mod disasm;
 mod rgp;
 mod suite_runtime;
+mod tokens;
 
 use std::path::Path;
 use std::process::Command;

@@ -197,6 +197,14 @@ impl Dispatch {
             .then_some(&directory.totals)
     }
 
+    /// The raw traces, in the order of [`engines`](Self::engines). Decoded output has none.
+    pub fn trace_files(&self) -> Vec<&crate::Extent> {
+        match &self.source {
+            Source::Raw(raw) => raw.files(),
+            Source::Decoded(..) => Vec::new(),
+        }
+    }
+
     /// The bytes that decoding it will read.
     pub fn size(&self) -> u64 {
         match &self.source {

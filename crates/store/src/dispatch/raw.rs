@@ -86,6 +86,10 @@ impl Raw {
         (raw, checked.engines, checked.errors)
     }
 
+    pub fn files(&self) -> Vec<&Extent> {
+        self.traces.iter().filter(|trace| trace.in_memory.is_none()).map(|trace| &trace.extent).collect()
+    }
+
     pub fn size(&self) -> u64 {
         self.traces.iter().map(|trace| trace.size).sum()
     }
