@@ -17,7 +17,8 @@ macro_rules! call {
 macro_rules! query {
     ($runtime:expr, $function:ident($($argument:expr),*) -> $type:ty) => {{
         let mut value = std::mem::MaybeUninit::<$type>::zeroed();
-        $crate::call::call!($runtime, $function($($argument,)* value.as_mut_ptr().cast())).map(|()| value.assume_init())
+        let status = $crate::call::call!($runtime, $function($($argument,)* value.as_mut_ptr().cast()));
+        status.map(|()| value.assume_init())
     }};
 }
 

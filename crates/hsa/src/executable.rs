@@ -68,7 +68,8 @@ impl Executable {
         // SAFETY: all handles are alive, the options may be null, and the first call writes one handle.
         let loaded = unsafe {
             let (agent, reader) = (gpu.handle, owned.reader.handle);
-            let loaded = query!(runtime, hsa_executable_load_agent_code_object(handle, agent, reader, ptr::null()) -> hsa_loaded_code_object_t)?;
+            let loaded = query!(runtime, hsa_executable_load_agent_code_object(handle, agent, reader, ptr::null())
+                -> hsa_loaded_code_object_t)?;
             call!(runtime, hsa_executable_freeze(handle, ptr::null()))?;
             loaded
         };
@@ -87,8 +88,10 @@ impl Executable {
         let descriptor = CString::new(format!("{name}.kd")).map_err(|_| missing())?;
         // SAFETY: the handles are alive, the name is a C string, and each value has the type it is read as.
         unsafe {
-            let symbol = query!(runtime, hsa_executable_get_symbol_by_name(*handle, descriptor.as_ptr(), &agent.handle) -> hsa_executable_symbol_t)
-                .map_err(|_| missing())?;
+            let name = descriptor.as_ptr();
+            let symbol = query!(runtime, hsa_executable_get_symbol_by_name(*handle, name, &agent.handle)
+                -> hsa_executable_symbol_t)
+            .map_err(|_| missing())?;
             let size = |attribute| query!(runtime, hsa_executable_symbol_get_info(symbol, attribute) -> u32);
             let address = hsa::HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT;
             Ok(Kernel {
@@ -122,7 +125,8 @@ fn placement(runtime: &Runtime, loaded: hsa_loaded_code_object_t) -> Result<Plac
         (hsa::HSA_EXTENSION_AMD_LOADER as u16, size_of::<hsa_ven_amd_loader_1_01_pfn_t>());
     // SAFETY: the function writes no more than `length` bytes of this table.
     let loader = unsafe {
-        query!(runtime, hsa_system_get_major_extension_table(extension, 1, length) -> hsa_ven_amd_loader_1_01_pfn_t)
+        query!(runtime, hsa_system_get_major_extension_table(extension, 1, length)
+            -> hsa_ven_amd_loader_1_01_pfn_t)
     }?;
     let number = |attribute| {
         let mut value = 0_u64;
@@ -142,7 +146,8 @@ impl Reader {
         let (start, length) = (bytes.as_ptr().cast(), bytes.len());
         // SAFETY: the bytes live as long as the reader, and the function writes one reader.
         let handle = unsafe {
-            query!(runtime, hsa_code_object_reader_create_from_memory(start, length) -> hsa_code_object_reader_t)
+            query!(runtime, hsa_code_object_reader_create_from_memory(start, length)
+                -> hsa_code_object_reader_t)
         }?;
         Ok(Self { runtime: runtime.clone(), handle, _bytes: bytes })
     }

@@ -31,7 +31,8 @@ impl Pool {
         let runtime = &owner.runtime;
         // SAFETY: each attribute has the type that it is read as.
         unsafe {
-            let segment = query!(runtime, hsa_amd_memory_pool_get_info(handle, hsa::HSA_AMD_MEMORY_POOL_INFO_SEGMENT) -> u32)?;
+            let segment = hsa::HSA_AMD_MEMORY_POOL_INFO_SEGMENT;
+            let segment = query!(runtime, hsa_amd_memory_pool_get_info(handle, segment) -> u32)?;
             let allowed = hsa::HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED;
             if segment != hsa::HSA_AMD_SEGMENT_GLOBAL
                 || !query!(runtime, hsa_amd_memory_pool_get_info(handle, allowed) -> bool)?

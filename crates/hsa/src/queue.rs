@@ -50,13 +50,15 @@ impl Queue {
         gpu: &Agent,
         callback: impl Fn(QueueError) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        const UNKNOWN_SIZE: u32 = u32::MAX;
+        /// How much scratch and LDS its kernels will need.
+        const UNKNOWN: u32 = u32::MAX;
         let health = Arc::new(Health { error: OnceLock::new(), callback: Box::new(callback) });
         let (agent, kind, data) =
             (gpu.handle, hsa::HSA_QUEUE_TYPE_MULTI, Arc::as_ptr(&health).cast_mut().cast());
         // SAFETY: `data` is what `deliver` expects, and outlives the queue. The function writes one pointer.
         let raw = unsafe {
-            query!(gpu.runtime, hsa_queue_create(agent, PACKETS, kind, Some(deliver), data, UNKNOWN_SIZE, UNKNOWN_SIZE) -> *mut hsa_queue_t)
+            query!(gpu.runtime, hsa_queue_create(agent, PACKETS, kind, Some(deliver), data, UNKNOWN, UNKNOWN)
+                -> *mut hsa_queue_t)
         }?;
         let health = ManuallyDrop::new(health);
         Ok(Self { gpu: gpu.clone(), raw, health, producer: Mutex::new(()), unfinished: AtomicUsize::new(0) })

@@ -42,13 +42,17 @@ impl<Functions> fmt::Debug for Library<Functions> {
 
 /// No usable copy of a library was found.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("cannot load {library}; tried:{}", attempts.iter().map(|attempt| format!("\n  {attempt}")).collect::<String>())]
+#[error("cannot load {library}; tried:{}", one_a_line(attempts))]
 #[non_exhaustive]
 pub struct LoadError {
     /// The library's file name, without a version.
     pub library: &'static str,
     /// Every place that was tried, in order.
     pub attempts: Vec<Attempt>,
+}
+
+fn one_a_line(attempts: &[Attempt]) -> String {
+    attempts.iter().map(|attempt| format!("\n  {attempt}")).collect()
 }
 
 /// One place where a library was sought in vain.

@@ -28,7 +28,7 @@ pub fn runtime(survey: &Result<Survey, String>) -> Check {
         Err(problem) => Topic::Runtime
             .failed(
                 "the HSA runtime could not be examined:",
-                "see whether rocminfo works; if not, the runtime may not fit the driver, and dmesg may say more",
+                "if rocminfo fails too, the runtime may not fit the driver; dmesg may say more",
             )
             .with_details(problem.lines()),
     }

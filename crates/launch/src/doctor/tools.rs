@@ -29,11 +29,10 @@ pub fn plugin(plugins: &Plugins) -> Check {
         Ok(path) => Topic::Plugin.ok(path.display().to_string()),
         Err(error @ Error::MissingPlugin { .. }) => Topic::Plugin.failed(
             error.to_string(),
-            "install wavetap with `cargo install --path` or `--git`, which embeds it, or set WAVETAP_PLUGIN_DIR",
+            "`cargo install --path` or `--git` embeds it; otherwise set WAVETAP_PLUGIN_DIR",
         ),
-        Err(error) => {
-            Topic::Plugin.failed(error.to_string(), "set XDG_CACHE_HOME to a folder of your own from which code may run")
-        }
+        Err(error) => Topic::Plugin
+            .failed(error.to_string(), "set XDG_CACHE_HOME to a folder of your own where code may run"),
     }
 }
 
@@ -76,7 +75,7 @@ pub fn core_files(settings: &CoreSettings, gpus: &[Gpu]) -> Vec<Check> {
     if warnings.is_empty() {
         let pattern = &settings.pattern;
         return vec![Topic::Cores.ok(format!(
-            "a crash leaves core files under `wavetap catch` or after `ulimit -c unlimited`; core_pattern is {pattern:?}"
+            "written under `wavetap catch` or after `ulimit -c unlimited`; core_pattern is {pattern:?}"
         ))];
     }
     warnings
