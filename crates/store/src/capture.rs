@@ -53,7 +53,7 @@ fn list(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
     let shown = items.take(SHOWN).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
     match count {
         0 => "none".to_owned(),
-        ..=SHOWN => shown,
+        1..=SHOWN => shown,
         _ => format!("{shown} and {} more", count - SHOWN),
     }
 }

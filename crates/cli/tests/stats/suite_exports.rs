@@ -142,9 +142,8 @@ fn host_events_alone_make_a_trace() {
     let folder = Folder::new();
     let registry = Registry::new();
     let recorder = Recorder::create(&Request::new(folder.path().join("capture")), Tool::Hsa).unwrap();
-    let saving = recorder.save_events(&registry).unwrap();
+    recorder.save_events(&registry).unwrap();
     drop(registry.stream("hsa", Version::new(1, 0)).scope(Span::Allocate, "pool_allocate").begin());
-    drop(saving);
 
     assert!(folder.run("stats capture --strict").ok().contains("pool_allocate"));
     folder.run("export capture --to parquet -o out").fails_with(1, &["--to perfetto"]);

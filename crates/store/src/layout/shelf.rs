@@ -21,7 +21,7 @@ impl Shelf {
             let code = Extent::file(path);
             match names::code_object(&file_name(path)) {
                 Some(name) => {
-                    drop(shelf.numbered.entry(name.prefix.into()).or_default().entry(name.id).or_insert(code))
+                    shelf.numbered.entry(name.prefix.into()).or_default().entry(name.id).or_insert(code);
                 }
                 None => drop(shelf.unnumbered.insert(code)),
             }
