@@ -56,10 +56,13 @@ pub enum Cause {
     Idle,
     /// In the trap handler, or switched out.
     Trap,
+    /// The wave has no instruction tokens, as on an engine for which they were switched off.
+    /// These cycles count in no share.
+    Untraced,
 }
 
 impl Cause {
-    const COUNT: usize = Self::Trap as usize + 1;
+    const COUNT: usize = Self::Untraced as usize + 1;
 
     /// Every cause, in the order of declaration.
     pub const ALL: &[Self] = &[
@@ -86,6 +89,7 @@ impl Cause {
         Self::Nop,
         Self::Idle,
         Self::Trap,
+        Self::Untraced,
     ];
 
     /// Whether the wave was issuing an instruction.
@@ -129,6 +133,7 @@ impl Cause {
             Self::Nop => "s_nop",
             Self::Idle => "idle",
             Self::Trap => "trap or context switch",
+            Self::Untraced => "not traced",
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use wavetap_analyze::explain::Cause::*;
 use wavetap_analyze::explain::Cycles;
+use wavetap_core::WavePlace;
 
 use crate::planted::{Planted, TARGETS, at, causes};
 
@@ -35,6 +36,16 @@ fn a_wave_that_never_ends_still_adds_up() {
     let explanation = planted.explain();
     assert_eq!(causes(&explanation), [(IssueValu, 4), (Nop, 100), (Idle, 4)]);
     assert_eq!((explanation.waves.traced, explanation.waves.cycles.count), (1, 0));
+}
+
+#[test]
+fn a_wave_without_instructions_is_not_called_idle() {
+    let mut planted = Planted::new("gfx1100", &["s_nop 0", "s_endpgm"]);
+    planted.wave(0, 0, 0).run(1).end();
+    planted.untraced_wave(WavePlace { cu: 0, simd: 0, slot: 1 }, 0, 500);
+    let explanation = planted.explain();
+    assert_eq!(causes(&explanation), [(IssueControl, 1), (Nop, 1), (Untraced, 500)]);
+    assert_eq!((explanation.waves.traced, explanation.share(1)), (1, 0.5));
 }
 
 #[test]

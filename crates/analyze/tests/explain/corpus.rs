@@ -8,10 +8,15 @@ use serde_json::Value;
 use wavetap_analyze::diff::diff;
 use wavetap_analyze::explain::{Cause, Explanation, FindingKind, Resource, explain};
 use wavetap_core::{GpuAddress, Pc};
-use wavetap_store::{Capture, Options};
+use wavetap_decode::{Instruction, Listing, Sink, WavePiece};
+use wavetap_store::{Capture, Dispatch, Options};
 use wavetap_testkit::{Case, case, cases, read};
 
 fn explain_case(case: &Case) -> Explanation {
+    explain(&open_case(case))
+}
+
+fn open_case(case: &Case) -> Dispatch {
     let mut options = Options::default();
     options.arch = case.arch.parse().ok();
     for code in &case.code_objects {
@@ -19,13 +24,13 @@ fn explain_case(case: &Case) -> Explanation {
         options.code.extend(code.id.map(|id| (id, file.clone())));
         options.code_at.extend(code.load_address.map(|address| (GpuAddress(address), file)));
     }
-    explain_only_dispatch(&Vec::from_iter(case.traces.iter().map(|trace| case.folder.join(trace))), &options)
+    only_dispatch(&Vec::from_iter(case.traces.iter().map(|trace| case.folder.join(trace))), &options)
 }
 
-fn explain_only_dispatch(paths: &[PathBuf], options: &Options) -> Explanation {
-    let capture = Capture::open(paths, options).unwrap();
+fn only_dispatch(paths: &[PathBuf], options: &Options) -> Dispatch {
+    let mut capture = Capture::open(paths, options).unwrap();
     assert_eq!(capture.dispatches.len(), 1, "{paths:?}");
-    explain(&capture.dispatches[0])
+    capture.dispatches.remove(0)
 }
 
 fn json(path: &Path) -> Value {
@@ -61,7 +66,7 @@ fn reference_wave_cycles(case: &Case) -> u64 {
 fn assert_consistent(name: &str, found: &Explanation) {
     assert_eq!(found.causes.sum().total, found.wave_cycles, "{name}");
     let of_instructions: u64 = found.instructions.iter().map(|instruction| instruction.cycles.total).sum();
-    assert_eq!(of_instructions + found.unmatched_cycles, found.wave_cycles, "{name}");
+    assert_eq!(of_instructions + found.unmatched_cycles, found.traced_cycles(), "{name}");
     assert!(found.causes.ranked().iter().all(|cost| cost.exposed_cycles <= cost.cycles), "{name}");
     assert!(
         found.findings.len() <= 5 && found.findings.iter().all(|finding| finding.max_saving <= 1.0),
@@ -134,7 +139,7 @@ fn producers_equal_the_published_lists_from_the_trace_and_from_the_directory_alo
     for case in cases("gfx9") {
         let Some(folder) = published(&case) else { continue };
         let expected = published_edges(&folder);
-        let (raw, decoded) = (explain_case(&case), explain_only_dispatch(&[folder], &Options::default()));
+        let (raw, decoded) = (explain_case(&case), explain(&only_dispatch(&[folder], &Options::default())));
         assert!(!expected.is_empty(), "{}", case.name);
         assert_eq!(edges(&raw), expected, "{}", case.name);
         assert_eq!(edges(&decoded), expected, "{}", case.name);
@@ -148,27 +153,60 @@ fn producers_equal_the_published_lists_from_the_trace_and_from_the_directory_alo
 }
 
 #[test]
-fn checked_matrix_cycles_are_the_least_spacing() {
-    let names = [
-        "gfx950/aiter-triton-fp4gemm-skinny-hack5",
-        "gfx950/aiter-triton-fp4gemm-bn128-orig",
-        "gfx950/iree-wave-gemm-perfcounters",
-        "gfx1201/tinygrad-wmma-20260428-5dea",
-        "gfx1201/tinygrad-handwritten-20260507-592c",
-    ];
-    let Some(found) = names.into_iter().map(case).collect::<Option<Vec<_>>>() else { return };
-    let mut confirmed = BTreeSet::new();
-    for opcode in found.iter().flat_map(|case| explain_case(case).matrix.unwrap().opcodes) {
-        let spacing = opcode.least_spacing.unwrap();
-        // The decoder dates some scaled MFMAs back by the four cycles of their scale operands.
-        let dated_back = if opcode.mnemonic.contains("_scale_") { 4 } else { 0 };
-        assert!(spacing + dated_back >= opcode.cycles.into(), "{opcode:?}");
-        if spacing == u64::from(opcode.cycles) {
-            assert!(opcode.checked, "{opcode:?}");
-            confirmed.insert(opcode.mnemonic);
-        }
+fn checked_mfma_cycles_fit_the_least_spacing() {
+    // The second kernel never has two MFMAs back to back, so it only bounds the figure.
+    for (name, spacing) in
+        [("gfx950/aiter-triton-fp4gemm-bn128-vmcnt-swizzle", 16), ("gfx950/iree-wave-gemm-perfcounters", 20)]
+    {
+        let Some(case) = case(name) else { return };
+        let [opcode] = &explain_case(&case).matrix.unwrap().opcodes[..] else {
+            panic!("{name} has one opcode")
+        };
+        assert_eq!(
+            (opcode.checked, opcode.cycles, opcode.least_spacing),
+            (true, 16, Some(spacing)),
+            "{opcode:?}"
+        );
     }
-    assert_eq!(confirmed.len(), 4, "{confirmed:?}");
+}
+
+/// The cycles that gfx12's tokens give to the instructions on each line.
+#[derive(Default)]
+struct TokenCycles(BTreeSet<(Pc, i64)>);
+
+impl Sink for TokenCycles {
+    fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+        let cycles = |executed: &Instruction| {
+            Some((listing.pc(executed.line?), i64::from(executed.duration) - i64::from(executed.stall)))
+        };
+        self.0.extend(piece.instructions.iter().filter_map(cycles));
+    }
+}
+
+/// WMMA issues into a queue, so its least spacing is 1. What counts is the pace once the queue is full.
+#[test]
+fn checked_wmma_cycles_are_the_sustained_spacing_and_what_the_tokens_say() {
+    let [Some(steady), Some(mixed)] =
+        ["gfx1201/tinygrad-wmma-20260428-5dea", "gfx1201/tinygrad-handwritten-20260507-592c"].map(case)
+    else {
+        return;
+    };
+    let found = explain_case(&steady);
+    let busy_per_iteration = found.loops[0].matrix.unwrap().busy_cycles / found.loops[0].iterations;
+    assert_eq!((found.loops[0].cycles_per_iteration.median, busy_per_iteration), (160, 160));
+
+    let dispatch = open_case(&mixed);
+    let tokens =
+        dispatch.decode(|_| TokenCycles::default()).engines.into_iter().flat_map(|engine| engine.sink.0);
+    let named = tokens
+        .map(|(pc, cycles)| (dispatch.program().instruction(pc).unwrap().mnemonic.into_owned(), cycles));
+    let measured: BTreeSet<_> = named.filter(|(mnemonic, _)| mnemonic.contains("wmma")).collect();
+    let checked = explain(&dispatch).matrix.unwrap().opcodes.into_iter().filter(|opcode| opcode.checked);
+    assert_eq!(measured.len(), 2);
+    assert_eq!(
+        checked.map(|opcode| (opcode.mnemonic, opcode.cycles.into())).collect::<BTreeSet<_>>(),
+        measured
+    );
 }
 
 #[test]

@@ -11,6 +11,9 @@ use super::{Page, Rows, mean, percent};
 use crate::number::{self, grouped};
 use crate::{Column, Table};
 
+/// Inclusive costs get a column once they differ from self costs by this share.
+const TELLING_INLINING: f64 = 0.02;
+
 impl Page<'_> {
     pub(super) fn loops(&mut self) -> io::Result<()> {
         let loops = &self.explanation.loops;
@@ -77,7 +80,9 @@ impl Page<'_> {
             Column::left("function").shrinking(),
         ]);
         let (own, others) = lines.split_at(self.rows(lines.iter().map(|line| line.self_cycles)).shown);
-        let has_inlining = lines.iter().any(|line| line.inclusive_cycles > line.self_cycles);
+        let has_inlining = lines
+            .iter()
+            .any(|line| self.explanation.share(line.inclusive_cycles - line.self_cycles) >= TELLING_INLINING);
         let if_inlining = |cell: String| if has_inlining { cell } else { String::new() };
         let smallest = own.last().map_or(0, |line| line.self_cycles);
         let mut callers: Vec<_> = others.iter().filter(|line| line.inclusive_cycles > smallest).collect();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io;
 
-use wavetap_analyze::explain::{CauseCost, Cycles, InstructionCost, Site};
+use wavetap_analyze::explain::{Cause, CauseCost, Cycles, InstructionCost, Site};
 
 use super::{Page, Rows, mean};
 use crate::number::grouped;
@@ -22,7 +22,8 @@ impl Page<'_> {
             Column::right("cycles/wave"),
             Column::left("█ exposed ░ hidden ▒ issuing").shrinking(),
         ]);
-        let causes = self.explanation.causes.ranked();
+        let mut causes = self.explanation.causes.ranked();
+        causes.retain(|cost| cost.cause != Cause::Untraced);
         let limit = self.top.saturating_add(EXTRA_CAUSES);
         let (shown, rest) =
             causes.split_at(if causes.len() > limit.saturating_add(1) { limit } else { causes.len() });
@@ -35,7 +36,7 @@ impl Page<'_> {
                 &self.cause_row(&format!("{} more", rest.len()), rest.iter().map(cycles).sum(), false)[..4],
             );
         }
-        let total = grouped(self.explanation.wave_cycles);
+        let total = grouped(self.explanation.traced_cycles());
         let remark = format!("shares of {total} wave cycles; exposed: the SIMD did no other work meanwhile");
         self.section("Where the time went", &remark, table, Rows::default())
     }

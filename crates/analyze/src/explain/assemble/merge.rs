@@ -13,7 +13,7 @@ use crate::explain::fold::residency::Residency;
 use crate::explain::fold::signals::Signals;
 use crate::explain::fold::waves::WaveTally;
 use crate::explain::noise::Grouped;
-use crate::explain::{Causes, Phases, Simd};
+use crate::explain::{Cause, Causes, Phases, Simd};
 
 #[derive(Debug, Default)]
 pub struct Merged {
@@ -78,6 +78,7 @@ impl Merged {
 
     pub fn causes(&self) -> Causes {
         let mut causes = self.unmatched.clone();
+        causes[Cause::Untraced].total = self.waves.untraced_cycles;
         self.lines.values().for_each(|line| causes += &line.causes);
         causes
     }

@@ -30,7 +30,7 @@ pub fn explanation(dispatch: &Dispatch, decoded: Decoded<EngineFold<'_>>) -> Exp
         other_kernels: decoded.kernels.iter().filter(is_other).map(|other| other.name.clone()).collect(),
         target: program.target(),
         findings: Vec::new(),
-        wave_cycles: merged.waves.cycles,
+        wave_cycles: merged.waves.cycles.saturating_add(merged.waves.untraced_cycles),
         causes: merged.causes(),
         unmatched_cycles: merged.unmatched.sum().total,
         clock: machine::clock(&merged.engines),

@@ -15,6 +15,8 @@ const OVERHEAD_SHARE: f64 = 0.1;
 /// Elsewhere they are the work, and matter once they take this share.
 const WORK_SHARE: f64 = 0.3;
 const COMMONEST_SHOWN: usize = 3;
+/// An opcode this many times rarer than the commonest is not named.
+const RARE: u64 = 10;
 
 /// The loop that issues most of the instructions, or else the whole kernel.
 struct Region<'a> {
@@ -121,6 +123,7 @@ impl<'a> Region<'a> {
         let shown = hits
             .iter()
             .take(COMMONEST_SHOWN)
+            .filter(|&&(_, count)| RARE * count >= hits[0].1)
             .map(|&(name, hits)| format!("{} {name}", number(ratio(hits, self.runs))));
         shown.collect::<Vec<_>>().join(", ")
     }

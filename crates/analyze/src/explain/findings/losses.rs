@@ -183,7 +183,9 @@ impl<'a> Loss<'a> {
             detail.evidence = " The waves that it waits for were not traced.".to_owned();
             return detail;
         };
-        let who = if 2 * last.times > barrier.meetings {
+        let who = if last.times == barrier.meetings {
+            format!("wave {}", last.wave)
+        } else if 2 * last.times > barrier.meetings {
             format!("wave {} in {} of {}", last.wave, last.times, counted(barrier.meetings as f64, "meeting"))
         } else {
             "not always the same".to_owned()

@@ -44,7 +44,7 @@ impl Finding {
             sites: Vec::new(),
             in_loop: None,
             max_saving,
-            max_saving_cycles: (max_saving * explanation.wave_cycles as f64).round() as u64,
+            max_saving_cycles: (max_saving * explanation.traced_cycles() as f64).round() as u64,
             advice: wording.advice,
         }
     }

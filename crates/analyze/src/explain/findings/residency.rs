@@ -80,7 +80,7 @@ fn small_grid(occupancy: &Occupancy, allowed: u32, idle: &str) -> Wording {
     Wording {
         title: "The grid is too small to hide latency".to_owned(),
         evidence: format!(
-            "Its {} on the traced engines all ran at once, at most {} on a SIMD that has room for {allowed}. {idle}",
+            "The traced engines ran {} in all, at most {} on a SIMD that has room for {allowed}. {idle}",
             counted(occupancy.waves as f64, "wave"),
             occupancy.peak_waves_per_simd,
         ),

@@ -1,11 +1,15 @@
 //! What a wait was for, and what follows from that.
 
+use wavetap_isa::Class;
+
 use super::losses::{Detail, Loss};
 use super::words::{counted, instruction, number};
 use crate::explain::{Cause, Explanation, FindingKind, Producer, Wait, ratio};
 
 /// About twice the latency of a load that misses every cache. Loads that take longer stood in a queue.
-const QUEUEING_LATENCY: f64 = 1500.0;
+const QUEUED_LOAD: f64 = 1500.0;
+/// A store is done once a cache has taken it, which is sooner.
+const QUEUED_STORE: f64 = 1000.0;
 /// With this many waves on a SIMD, latency is not for want of requests in flight.
 const MANY_WAVES: f64 = 6.0;
 /// This many loads before one wait are already issued together.
@@ -26,10 +30,12 @@ fn stood_in_queue(explanation: &Explanation, wait: &Wait, producer: &Producer) -
     let is_steady = wait.in_loop.is_some() || has_many_waves(explanation);
     // A wait that does not block says nothing of when the operation was done.
     let blocks = ratio(producer.cycles, producer.blamed) > latency(producer) / 10.0;
-    matches!(producer.cause, Cause::WaitLoad | Cause::WaitStore)
-        && is_steady
-        && blocks
-        && latency(producer) > QUEUEING_LATENCY
+    let is_slow = match producer.cause {
+        Cause::WaitLoad => latency(producer) > QUEUED_LOAD,
+        Cause::WaitStore => latency(producer) > QUEUED_STORE,
+        _ => false,
+    };
+    is_steady && blocks && is_slow
 }
 
 fn has_many_waves(explanation: &Explanation) -> bool {
@@ -47,9 +53,10 @@ pub fn detail(loss: &Loss<'_>) -> Detail {
     let blamed =
         wait.and_then(|wait| Some((wait, wait.producers.iter().find(|found| found.cause == loss.cause)?)));
     let Some((wait, producer)) = blamed else {
-        return loss.detail(
-            "No memory operation is in flight there. Remove the wait or the sleep if it is not needed.",
-        );
+        return loss.detail(match loss.worst.class {
+            Class::Wait => "No memory operation is in flight there, so the wait may not be needed.",
+            _ => "This is the delay of an s_sleep. Shorten or remove it, unless it is a back-off.",
+        });
     };
     let is_scratch = producer.site.text.starts_with("scratch_");
     let mut detail =
@@ -68,11 +75,14 @@ fn latency(producer: &Producer) -> f64 {
 }
 
 fn evidence(wait: &Wait, producer: &Producer) -> String {
-    let which = match (producer.ambiguous, batch(wait, producer)) {
-        (true, _) => " (ambiguous: others in flight may finish later)".to_owned(),
-        (false, batch @ 2.0..) => format!(", the last of {}", number(batch)),
-        (false, _) => String::new(),
-    };
+    let batch = batch(wait, producer);
+    let mut which = if batch >= 2.0 { format!(", the last of {}", number(batch)) } else { String::new() };
+    if producer.ambiguous {
+        which += &match wait.producers.iter().find(|other| other.cause != producer.cause) {
+            Some(rival) => format!(" (ambiguous: {} was in flight too)", rival.site.mnemonic()),
+            None => " (ambiguous: they finish in any order)".to_owned(),
+        };
+    }
     format!(
         " It waits for {}{which}, issued {} earlier; that is {} from issue to the end of the wait.",
         instruction(&producer.site),

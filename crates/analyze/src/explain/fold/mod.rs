@@ -111,7 +111,7 @@ impl<'p> EngineFold<'p> {
             busy_cycles: simd.exposure.finish(&mut self.rows),
             ..simd.totals.clone()
         };
-        self.simds.iter_mut().map(totals).collect()
+        self.simds.iter_mut().map(totals).filter(|simd| simd.waves > 0).collect()
     }
 
     pub fn pc(&self, row: usize) -> Option<Pc> {
@@ -171,6 +171,11 @@ impl Sink for EngineFold<'_> {
     fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
         self.learn_lines(listing);
         let index = self.live_index(piece);
+        if let (Some(end), [], false) = (piece.end, piece.instructions, self.live[index].replay.has_started())
+        {
+            self.live.swap_remove(index);
+            return self.waves.add_untraced(cycles(end.time).saturating_sub(cycles(piece.wave.begin)));
+        }
         let horizon = self.horizon(self.live[index].simd);
         let LiveWave { simd, replay, track, .. } = &mut self.live[index];
         let SimdFold { exposure, presence, .. } = &mut self.simds[*simd];

@@ -10,6 +10,9 @@ use super::waves::{CauseCycles, FinishedWave};
 use crate::explain::replay::{Role, Step, cycles};
 use crate::explain::{Cause, Cycles, WaveCost, noise};
 
+/// In cycles. Real gfx12 traces show eight instructions in the queue.
+const LONGEST_MATRIX_QUEUE: u64 = 512;
+
 /// What the waves of an engine share.
 pub struct Tables<'a> {
     pub rows: &'a mut [Row],
@@ -30,6 +33,8 @@ pub struct Track {
     matrix_cycles: u64,
     /// The row of the last matrix instruction, and when it issued.
     last_matrix: Option<(usize, u64)>,
+    /// When the matrix unit is done with this wave's instructions so far.
+    matrix_free: u64,
     /// The row, the cause and the length of the last issue.
     last_issue: (usize, Cause, u64),
     approach: Approach,
@@ -45,6 +50,7 @@ impl Track {
             causes: CauseCycles::default(),
             matrix_cycles: 0,
             last_matrix: None,
+            matrix_free: 0,
             last_issue: (0, Cause::Idle, 0),
             approach: Approach::default(),
             loops: WaveLoops::new(cycles(wave.begin), simd),
@@ -114,7 +120,10 @@ impl Track {
     fn use_matrix_unit(&mut self, step: &Step<'_>, tables: &mut Tables<'_>) {
         let busy = u64::from(step.matrix_cycles);
         self.matrix_cycles += busy;
-        tables.exposure.work(step.issued..step.issued + busy);
+        // From gfx11 on, matrix instructions issue into a queue, ahead of the unit.
+        let start = self.matrix_free.clamp(step.issued, step.issued + LONGEST_MATRIX_QUEUE);
+        self.matrix_free = start + busy;
+        tables.exposure.work(start..self.matrix_free);
         if let Some((row, issued)) = self.last_matrix.replace((step.row, step.issued)) {
             let least = &mut tables.rows[row].least_spacing;
             *least = Some(step.issued.saturating_sub(issued).min(least.unwrap_or(u64::MAX)));

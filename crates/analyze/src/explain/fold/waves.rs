@@ -22,6 +22,8 @@ pub struct WaveTally {
     waves: Waves,
     lifetimes: Samples,
     pub cycles: u64,
+    /// The lifetimes of the waves that have no instructions, which count nowhere else.
+    pub untraced_cycles: u64,
     pub matrix_efficiency_range: Option<(f64, f64)>,
 }
 
@@ -42,7 +44,12 @@ impl WaveTally {
         }
     }
 
+    pub fn add_untraced(&mut self, cycles: u64) {
+        self.untraced_cycles = self.untraced_cycles.saturating_add(cycles);
+    }
+
     pub fn merge(&mut self, other: &Self) {
+        self.add_untraced(other.untraced_cycles);
         self.waves.traced += other.waves.traced;
         self.waves.instructions += other.waves.instructions;
         self.cycles = self.cycles.saturating_add(other.cycles);

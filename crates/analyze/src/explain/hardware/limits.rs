@@ -1,11 +1,11 @@
-//! How many waves fit on a SIMD. The figures agree with the occupancy that LLVM 22 reports.
+//! How many waves fit on a SIMD. The capacities are those behind the occupancy that LLVM 22 reports.
 
 use wavetap_core::{Generation, Target};
 
 use crate::explain::{Limit, Resource, Resources};
 
-/// LDS is shared by the four SIMDs of a gfx9 compute unit, or of a later WGP.
-const SIMDS_SHARING_LDS: u32 = 4;
+/// A workgroup spreads over the four SIMDs of a gfx9 compute unit or of a later WGP, which share an LDS.
+const SIMDS_PER_WORKGROUP: u32 = 4;
 /// The most scalar registers that allow 10, 9 and 8 waves on gfx9. Later GPUs have enough for every slot.
 const SGPR_STEPS: [(u32, u32); 3] = [(80, 10), (88, 9), (100, 8)];
 const WAVES_WITH_ALL_SGPRS: u32 = 7;
@@ -67,36 +67,58 @@ pub fn of(target: Target, needs: &Resources) -> Vec<Limit> {
     if wave_size > usual_wave_size {
         vgprs = Pool { size: vgprs.size / 2, granule: vgprs.granule / 2 };
     }
-    let limit = |resource, (waves, next_step): (u32, u32)| Limit {
+    let group = Workgroup {
+        waves: needs.workgroup_size.map_or(1, |threads| threads.div_ceil(wave_size).clamp(1, 32)),
+    };
+    let most_workgroups = group.fitting(slots);
+    let limit = |resource, workgroups: u32, next_step| Limit {
         resource,
-        waves_per_simd: waves.clamp(1, slots),
-        next_step_at: Some(next_step).filter(|_| waves < slots),
+        waves_per_simd: group.waves_per_simd(workgroups.clamp(1, most_workgroups)),
+        next_step_at: Some(next_step).filter(|_| workgroups < most_workgroups),
+    };
+    // Registers must make room for a whole further workgroup.
+    let by_registers = |resource, waves, largest_need_of: &dyn Fn(u32) -> u32| {
+        limit(resource, group.fitting(waves), largest_need_of(group.waves_per_simd(group.fitting(waves) + 1)))
     };
 
-    let mut limits = vec![limit(Resource::WaveSlots, (slots, 0))];
+    let mut limits = vec![limit(Resource::WaveSlots, most_workgroups, 0)];
     if let Some(need) = needs.vgprs {
-        let waves = vgprs.takers(need);
-        limits.push(limit(Resource::Vgprs, (waves, vgprs.largest_need_of(waves + 1))));
+        limits.push(by_registers(Resource::Vgprs, vgprs.takers(need), &|waves| vgprs.largest_need_of(waves)));
     }
-    if let (Some(need @ 1..), Some(threads)) = (needs.lds_bytes, needs.workgroup_size) {
-        limits.push(limit(Resource::Lds, by_lds(lds, need, threads.div_ceil(wave_size).clamp(1, 32))));
+    if let (Some(need @ 1..), Some(_)) = (needs.lds_bytes, needs.workgroup_size) {
+        let workgroups = lds.takers(need);
+        let more = group.fitting(group.waves_per_simd(workgroups)) + 1;
+        limits.push(limit(Resource::Lds, workgroups, lds.largest_need_of(more)));
     }
     if let (Some(need), Generation::Gfx9) = (needs.sgprs, target.generation()) {
-        limits.push(limit(Resource::Sgprs, by_sgprs(need)));
+        limits.push(by_registers(Resource::Sgprs, waves_with_sgprs(need), &most_sgprs_of));
     }
     limits.sort_by_key(|limit| limit.waves_per_simd);
     limits
 }
 
-fn by_lds(lds: Pool, need: u32, waves_per_workgroup: u32) -> (u32, u32) {
-    let workgroups = lds.takers(need);
-    ((workgroups * waves_per_workgroup).div_ceil(SIMDS_SHARING_LDS), lds.largest_need_of(workgroups + 1))
+/// A workgroup is resident whole or not at all.
+#[derive(Clone, Copy)]
+struct Workgroup {
+    waves: u32,
 }
 
-fn by_sgprs(need: u32) -> (u32, u32) {
-    let waves =
-        SGPR_STEPS.iter().find(|&&(most, _)| need <= most).map_or(WAVES_WITH_ALL_SGPRS, |step| step.1);
-    (waves, SGPR_STEPS.iter().rfind(|&&(most, _)| need > most).map_or(0, |step| step.0))
+impl Workgroup {
+    fn fitting(self, waves_per_simd: u32) -> u32 {
+        (waves_per_simd * SIMDS_PER_WORKGROUP / self.waves).max(1)
+    }
+
+    fn waves_per_simd(self, workgroups: u32) -> u32 {
+        (workgroups * self.waves).div_ceil(SIMDS_PER_WORKGROUP)
+    }
+}
+
+fn waves_with_sgprs(need: u32) -> u32 {
+    SGPR_STEPS.iter().find(|&&(most, _)| need <= most).map_or(WAVES_WITH_ALL_SGPRS, |&(_, waves)| waves)
+}
+
+fn most_sgprs_of(waves: u32) -> u32 {
+    SGPR_STEPS.iter().rfind(|&&(_, allowed)| allowed >= waves).map_or(0, |&(most, _)| most)
 }
 
 #[cfg(test)]
@@ -126,6 +148,14 @@ mod tests {
         }
         let needs = Resources { sgprs: Some(106), ..Resources::default() };
         assert_eq!(tightest("gfx942", needs), (Resource::Sgprs, 7, Some(100)));
+    }
+
+    #[test]
+    fn registers_must_make_room_for_a_whole_workgroup() {
+        let needs =
+            |vgprs| Resources { vgprs: Some(vgprs), workgroup_size: Some(512), ..Resources::default() };
+        assert_eq!(tightest("gfx950", needs(168)), (Resource::Vgprs, 2, Some(128)));
+        assert_eq!(tightest("gfx950", needs(128)), (Resource::Vgprs, 4, Some(80)));
     }
 
     #[test]

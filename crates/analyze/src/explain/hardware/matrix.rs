@@ -38,7 +38,7 @@ const GFX1250_WMMA: Table = &[(&["_iu"], 16), (&["x4_f32"], 16), (&[], 8)];
 /// The operand formats of `f8f6f4` opcodes are FP8, BF8, FP6, BF6 and FP4, from 0.
 const BF8: u32 = 1;
 
-/// The opcodes whose figure is the least spacing in real traces.
+/// The opcodes whose figure has been held against their spacing in real traces.
 const CHECKED: &[(Generation, &str, u8)] = &[
     (Generation::Gfx9, "v_mfma_scale_f32_16x16x128_f8f6f4", 16),
     (Generation::Gfx9, "v_mfma_f32_16x16x32_bf16", 16),

@@ -119,6 +119,7 @@ impl Step<'_> {
 /// Turns the pieces of one wave into [`Step`]s.
 #[derive(Debug)]
 pub struct WaveReplay {
+    begin: u64,
     reached: u64,
     executed: u64,
     queues: Queues,
@@ -132,6 +133,7 @@ impl WaveReplay {
     /// A replay from the wave's begin.
     pub fn new(wave: &Wave) -> Self {
         Self {
+            begin: cycles(wave.begin),
             reached: cycles(wave.begin),
             executed: 0,
             queues: Queues::default(),
@@ -165,6 +167,10 @@ impl WaveReplay {
     /// The end of the last step.
     pub(super) fn reached(&self) -> u64 {
         self.reached
+    }
+
+    pub(super) fn has_started(&self) -> bool {
+        self.reached != self.begin || self.executed > 0
     }
 
     pub(super) fn executed(&self) -> u64 {

@@ -82,6 +82,7 @@ pub struct MatrixOpcode {
     pub checked: bool,
     /// The fewest cycles in this trace from its issue to that of the same wave's next matrix instruction.
     /// It can be 4 too low for a scaled MFMA, whose issue the decoder may date back to its scale operands.
+    /// From gfx11 on it says little, as several instructions issue ahead of the unit.
     pub least_spacing: Option<u64>,
 }
 

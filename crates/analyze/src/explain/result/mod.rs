@@ -43,7 +43,7 @@ pub struct Explanation {
     pub wave_cycles: u64,
     /// Where they went. The causes add up to `wave_cycles` exactly.
     pub causes: Causes,
-    /// The part of `wave_cycles` that belongs to no known instruction.
+    /// The traced cycles that belong to no known instruction.
     pub unmatched_cycles: u64,
     /// The traced waves.
     pub waves: Waves,
@@ -78,9 +78,14 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    /// `cycles` as a share of all wave cycles.
+    /// The wave cycles without those of [`Cause::Untraced`].
+    pub fn traced_cycles(&self) -> u64 {
+        self.wave_cycles.saturating_sub(self.causes[Cause::Untraced].total)
+    }
+
+    /// `cycles` as a share of the [traced cycles](Self::traced_cycles).
     pub fn share(&self, cycles: u64) -> f64 {
-        super::ratio(cycles, self.wave_cycles)
+        super::ratio(cycles, self.traced_cycles())
     }
 
     /// The cycles of all traced SIMDs together, with the place of none.
