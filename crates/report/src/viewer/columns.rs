@@ -1,7 +1,7 @@
 //! One wave's executed instructions as columns of LEB128 numbers, which `web/src/executions.js` reads.
 //!
 //! Rows and times are stored as differences. A loop then repeats itself within each column, and the
-//! columns compress to a byte or two for each instruction.
+//! columns compress well.
 
 use wavetap_analyze::explain::Cause;
 use wavetap_core::Cycle;

@@ -21,8 +21,7 @@ pub(super) struct Blob(Vec<u8>);
 
 impl Blob {
     pub fn of_bytes<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
-        // Level 4 is three times as fast as the default on wave data, for a twentieth more bytes.
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::new(4));
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
         let written = parts.into_iter().try_for_each(|part| encoder.write_all(part));
         Self(written.and_then(|()| encoder.finish()).expect("a vector takes every write"))
     }

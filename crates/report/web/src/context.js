@@ -45,7 +45,7 @@ export class Scope {
 
 /** A scope with a dispatch in it. */
 export class Context extends Scope {
-  /** @type {{pick: string, picked: Picked} | undefined} */
+  /** @type {{pick: string, at: string, picked: Picked} | undefined} */
   #resolved;
 
   /**
@@ -59,8 +59,10 @@ export class Context extends Scope {
   }
 
   get picked() {
-    const { pick } = this.state;
-    if (this.#resolved?.pick !== pick) this.#resolved = { pick, picked: resolvePick(this.profile, pick) };
+    const { pick, at } = this.state;
+    if (this.#resolved?.pick !== pick || this.#resolved.at !== at) {
+      this.#resolved = { pick, at, picked: resolvePick(this.profile, pick, at) };
+    }
     return this.#resolved.picked;
   }
 }

@@ -77,6 +77,6 @@ function describePick(context) {
 /** @param {Context} context */
 export function inspector(context) {
   const element = html("div", { id: "inspector", "aria-live": "polite" });
-  context.watch(["pick"], () => fill(element, describePick(context)));
+  context.watch(["pick", "at"], () => fill(element, describePick(context)));
   return element;
 }

@@ -46,6 +46,7 @@ export class Viewport {
   constructor({ width, height, scroll }, view, bands) {
     this.width = width;
     this.height = height;
+
     this.view = view;
     this.plotWidth = Math.max(1, width - LABEL_WIDTH);
     this.timePerPixel = (view[1] - view[0]) / this.plotWidth;

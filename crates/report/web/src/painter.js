@@ -28,11 +28,9 @@ export class Painter {
   #pen;
   #scene;
   #colours = canvasColours();
-  #tiles;
   #inks;
-  #lanes = new Raster();
-  #overview = new Raster();
-  #overviewWidth = 0;
+  #lanes;
+  #overview;
 
   /**
    * @param {CanvasRenderingContext2D} pen
@@ -41,7 +39,9 @@ export class Painter {
   constructor(pen, scene) {
     this.#pen = pen;
     this.#scene = scene;
-    this.#tiles = tiles(scene.paints, this.#colours);
+    const textures = tiles(scene.paints, this.#colours);
+    this.#lanes = new Raster(textures);
+    this.#overview = new Raster(textures);
     this.#inks = scene.paints.map((paint) => inkOn(paint, this.#colours));
   }
 
@@ -91,11 +91,7 @@ export class Painter {
     const { extent, overview } = this.#scene;
     const { surface, accent, line, muted } = this.#colours;
     const height = OVERVIEW_HEIGHT - 1;
-    if (plotWidth !== this.#overviewWidth) {
-      this.#overviewWidth = plotWidth;
-      this.#overview.clear(plotWidth, height);
-      this.#overview.stack(overview(), extent, { top: 0, height }, this.#tiles);
-    }
+    this.#overview.update([{ tracks: overview(), top: 0, height }], extent, { width: plotWidth, height });
     this.#overview.copyTo(this.#pen, LABEL_WIDTH, 0);
     const [left, right] = view.map(
       (time) => LABEL_WIDTH + (plotWidth * (time - extent[0])) / (extent[1] - extent[0]),
@@ -142,10 +138,10 @@ export class Painter {
 
   /** @type {(viewport: Viewport, highlights: Highlights) => void} */
   #drawLanes(viewport, highlights) {
-    this.#lanes.clear(viewport.plotWidth, viewport.height);
-    for (const band of viewport.bands) {
-      if (band.lane.track) this.#lanes.stack([band.lane.track()], viewport.view, band, this.#tiles);
-    }
+    const strips = viewport.bands.flatMap(({ lane, top, height }) =>
+      lane.track ? { tracks: [lane.track()], top, height } : [],
+    );
+    this.#lanes.update(strips, viewport.view, { width: viewport.plotWidth, height: viewport.height });
     this.#lanes.copyTo(this.#pen, LABEL_WIDTH, 0);
     for (const band of viewport.bands) {
       const { series, track, ticks } = band.lane;
@@ -195,14 +191,20 @@ export class Painter {
 
   /** @type {(viewport: Viewport, band: Band, marks: Track) => void} */
   #drawMarks(viewport, { top, height }, marks) {
-    for (
-      let index = marks.seek(viewport.view[0]);
-      index < marks.length && marks.starts[index] < viewport.view[1];
-    ) {
-      const left = Math.floor(Math.max(LABEL_WIDTH, viewport.x(marks.starts[index])));
-      const right = clamp(viewport.x(marks.ends[index]), left + 1, viewport.width + 1);
-      this.#box(this.#colours.accent, left, top + height, right - left, 3);
-      index = Math.max(index + 1, marks.seek(viewport.time(left + 1)));
+    const { starts, ends, length } = marks;
+    const end = viewport.view[1];
+    this.#pen.fillStyle = this.#colours.accent;
+    for (let index = marks.seek(viewport.view[0]); index < length && starts[index] < end; index++) {
+      const left = Math.floor(Math.max(LABEL_WIDTH, viewport.x(starts[index])));
+      // Marks less than a pixel apart are drawn as one.
+      while (
+        index + 1 < length &&
+        starts[index] < end &&
+        starts[index + 1] - ends[index] < viewport.timePerPixel
+      )
+        index++;
+      const right = clamp(Math.round(viewport.x(ends[index])), left + 1, viewport.width + 1);
+      this.#pen.fillRect(left, top + height, right - left, 3);
     }
   }
 

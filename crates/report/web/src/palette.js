@@ -21,7 +21,7 @@ const HUES = {
 /** How much of the hue each texture has in its ground and in its pattern. */
 const STRENGTH = { solid: [1, 1], hatched: [0.5, 0.85], pale: [0.42, 0.42], dotted: [0.22, 0.55] };
 
-/** Textures repeat after this many pixels in both directions. */
+/** Textures repeat after this many pixels in both directions. It is a power of two. */
 export const TILE = 4;
 
 /** @type {Record<Texture, (x: number, y: number) => boolean>} */

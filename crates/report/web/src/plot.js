@@ -130,7 +130,7 @@ export class Plot {
         band.top + band.height + LANE_GAP + LANES_TOP - clientHeight,
         band.top,
       );
-    subjects.choose(tag);
+    subjects.choose(tag, subjects.marked()?.(tag));
   }
 
   #markSelection() {

@@ -42,7 +42,8 @@ interface Subjects {
   span: (tag: number) => Span;
   /** Whether it belongs to the selection. Absent while nothing is selected. */
   marked: () => ((tag: number) => boolean) | undefined;
-  choose: (tag: number) => void;
+  /** Selects it, and with it all of its kind unless `keepPick`. */
+  choose: (tag: number, keepPick?: boolean) => void;
   chosen: () => number | undefined;
   count: number;
 }

@@ -75,8 +75,10 @@ function executionSubjects(context) {
       const selected = Uint8Array.from(opcodes, (_, row) => Number(rows.has(row)));
       return (id) => selected[executions.row[id]] === 1;
     },
-    choose: (id) =>
-      context.store.set({ at: String(id), pick: executions.row[id] < 0 ? "" : `row:${executions.row[id]}` }),
+    choose(id, keepPick) {
+      const own = executions.row[id] < 0 ? "" : `row:${executions.row[id]}`;
+      context.store.set({ at: String(id), pick: keepPick ? context.state.pick : own });
+    },
     chosen: () => parseIndex(context.state.at, executions.length),
   };
 }

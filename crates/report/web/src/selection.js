@@ -60,13 +60,17 @@ const KINDS = {
  * What a pick such as `finding:0` or `line:2:40` selects. One that names nothing selects nothing.
  * @param {Profile} profile
  * @param {string} pick
+ * @param {string} at the selected execution, whose row then is the chief one
  * @returns {Picked}
  */
-export function resolvePick(profile, pick) {
+export function resolvePick(profile, pick, at) {
   const [kind, ...fields] = pick.split(":");
   const choice = Object.hasOwn(KINDS, kind) ? KINDS[kind](profile, fields) : undefined;
   if (!choice) return { title: "", rows: new Set(), chief: undefined, source: undefined };
-  const chief = choice.chief ?? costliest(choice.rows, (row) => profile.dispatch.rows[row].cycles);
+  const executed = profile.executions.row[parseIndex(at, profile.executions.length) ?? -1];
+  const chief =
+    (executed >= 0 ? executed : choice.chief) ??
+    costliest(choice.rows, (row) => profile.dispatch.rows[row].cycles);
   const stack = chief === undefined ? [] : profile.stack(chief).filter((frame) => frame.line > 0);
   const readable = stack.find((frame) => profile.sources[frame.file].embedded) ?? stack.at(0);
   return { ...choice, rows: new Set(choice.rows), chief, source: choice.source ?? readable };

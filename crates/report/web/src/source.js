@@ -49,7 +49,7 @@ class SourceView {
 
     const first = files.find(({ file }) => sources[file].embedded) ?? files[0];
     context.watch(
-      ["pick"],
+      ["pick", "at"],
       () => void this.#open(context.picked.source?.file ?? (this.#file < 0 ? first.file : this.#file)),
     );
   }

@@ -11,6 +11,9 @@ const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networki
 /** Only a hang should reach this, however busy the machine is. */
 const PATIENCE_MS = 180_000;
 
+/** Places on the timeline's canvas, as layout.js has them. */
+const [LABEL_WIDTH, FIRST_LANE] = [164, 76];
+
 /** The pages that the Rust side wrote. */
 const PAGES = process.argv.slice(2);
 
@@ -98,8 +101,7 @@ async function drawing(page) {
 async function firstLaneAt(page, share) {
   const box = await page.locator("#plot canvas").boundingBox();
   assert.ok(box);
-  const [labels, lane] = [164, 76];
-  return [box.x + labels + share * (box.width - labels), box.y + lane];
+  return [box.x + LABEL_WIDTH + share * (box.width - LABEL_WIDTH), box.y + FIRST_LANE];
 }
 
 /** @type {(page: Page, from: number, to: number) => Promise<void>} */
@@ -122,4 +124,14 @@ async function visitTabs(page, look) {
   }
 }
 
-module.exports = { PAGES, dragLane, drawing, fieldAfter, firstLaneAt, pageTest, settled, visitTabs };
+module.exports = {
+  LABEL_WIDTH,
+  PAGES,
+  dragLane,
+  drawing,
+  fieldAfter,
+  firstLaneAt,
+  pageTest,
+  settled,
+  visitTabs,
+};

@@ -1,7 +1,15 @@
 // Works the page of tests/viewer/fixture.rs, whose waves last 8,340 cycles and mostly wait for one load.
 
 const assert = require("node:assert/strict");
-const { dragLane, drawing, fieldAfter, firstLaneAt, pageTest, settled } = require("./harness.cjs");
+const {
+  LABEL_WIDTH,
+  dragLane,
+  drawing,
+  fieldAfter,
+  firstLaneAt,
+  pageTest,
+  settled,
+} = require("./harness.cjs");
 
 /** @import { Page } from "playwright-core" */
 
@@ -59,6 +67,37 @@ pageTest("the timeline zooms about the pointer, pans and measures", {}, async (p
   const panned = ends(await fieldAfter(page, "view", () => dragLane(page, 0.6, 0.35)));
   near(panned[0], from + (to - from) / 4);
   assert.equal(await fieldAfter(page, "view", () => page.getByRole("button", { name: "Fit" }).click()), "");
+});
+
+pageTest("a lane has the colour that the breakdown gives its cause", {}, async (page) => {
+  const middleOfFirstWait = await firstLaneAt(page, 200 / LIFETIME);
+  const [drawn, expected] = await page.locator("#plot canvas").evaluate((canvas, [x, y]) => {
+    const pen = /** @type {HTMLCanvasElement} */ (canvas).getContext("2d");
+    const key = document.querySelector("#breakdown .key");
+    if (!pen || !key) throw new Error("the canvas or the breakdown is missing");
+    const box = canvas.getBoundingClientRect();
+    pen.fillStyle = getComputedStyle(key).backgroundColor;
+    pen.fillRect(x - box.x + 1, y - box.y, 4, 4);
+    const pixels = [...pen.getImageData(x - box.x - 1, y - box.y + 1, 4, 1).data];
+    return [pixels.slice(0, 4), pixels.slice(-4)];
+  }, middleOfFirstWait);
+  assert.ok(
+    drawn.every((part, index) => Math.abs(part - expected[index]) <= 1),
+    `${drawn} is not ${expected}`,
+  );
+});
+
+pageTest("a pan draws what a fresh page draws there", {}, async (page) => {
+  const box = await page.locator("#plot canvas").boundingBox();
+  const pixel = 4;
+  const length = ((box?.width ?? 0) - LABEL_WIDTH) * pixel;
+  for (const from of [1000, 1000 + 400 * pixel, 1000 + 200 * pixel]) {
+    await page.evaluate((view) => (location.hash = `#view=${view}`), `${from}:${from + length}`);
+    await settled(page);
+  }
+  const panned = await drawing(page);
+  await page.reload();
+  assert.ok(panned === (await drawing(page)));
 });
 
 pageTest(
@@ -135,6 +174,8 @@ pageTest("the keyboard alone reaches a finding, its executions and the listing",
   await tabTo("#plot");
   assert.equal(await press("n", "at"), "1");
   assert.equal(await press(".", "at"), "2");
+  assert.match(page.url(), /pick=finding:0/);
+  assert.match(await text(page, "#isa .cursor"), /s_waitcnt/);
   assert.equal(await press("[", "measure"), "10:400");
   assert.notEqual(await press("+", "view"), "");
   await tabTo("#isa");
