@@ -6,7 +6,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import Trace, TracePacket, TrackEvent
+from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import (
+    Trace,
+    TracePacket,
+    TrackEvent,
+)
 
 SHOWN = 8
 
@@ -22,7 +26,9 @@ class Track:
     values: list[int] = field(default_factory=list)
 
     def add(self, time: int, event: TrackEvent, name: str) -> None:
-        assert self.is_counter == (event.type == TrackEvent.TYPE_COUNTER), f"wrong kind of event on {self.path}"
+        assert self.is_counter == (event.type == TrackEvent.TYPE_COUNTER), (
+            f"wrong kind of event on {self.path}"
+        )
         if event.type == TrackEvent.TYPE_COUNTER:
             self.values.append(event.counter_value)
         elif event.type != TrackEvent.TYPE_INSTANT:
@@ -48,7 +54,9 @@ def parse(path: Path) -> Trace:
     trace = Trace.FromString(path.read_bytes())
     size = len(trace.SerializeToString())
     trace.DiscardUnknownFields()
-    assert len(trace.SerializeToString()) == size, "the trace has fields that the schema does not"
+    assert len(trace.SerializeToString()) == size, (
+        "the trace has fields that the schema does not"
+    )
     assert trace.packet[0].sequence_flags & TracePacket.SEQ_INCREMENTAL_STATE_CLEARED
     return trace
 
@@ -58,18 +66,30 @@ def read_tracks(trace: Trace) -> list[Track]:
     names: dict[int, str] = {}
     locations: set[int] = set()
     for packet in trace.packet:
-        assert packet.trusted_packet_sequence_id == trace.packet[0].trusted_packet_sequence_id != 0
+        assert (
+            packet.trusted_packet_sequence_id
+            == trace.packet[0].trusted_packet_sequence_id
+            != 0
+        )
         names.update((name.iid, name.name) for name in packet.interned_data.event_names)
-        locations.update(location.iid for location in packet.interned_data.source_locations)
+        locations.update(
+            location.iid for location in packet.interned_data.source_locations
+        )
         if packet.HasField("track_descriptor"):
             track = packet.track_descriptor
             assert track.uuid not in tracks
-            parent = tracks[track.parent_uuid].path + "/" if track.HasField("parent_uuid") else ""
+            parent = (
+                tracks[track.parent_uuid].path + "/"
+                if track.HasField("parent_uuid")
+                else ""
+            )
             tracks[track.uuid] = Track(parent + track.name, track.HasField("counter"))
         if packet.HasField("track_event"):
             event = packet.track_event
             assert packet.HasField("timestamp")
-            assert not event.source_location_iid or event.source_location_iid in locations
+            assert (
+                not event.source_location_iid or event.source_location_iid in locations
+            )
             name = names[event.name_iid] if event.name_iid else event.name
             tracks[event.track_uuid].add(packet.timestamp, event, name)
     assert not any(track.open for track in tracks.values()), "a slice has no end"
@@ -77,4 +97,7 @@ def read_tracks(trace: Trace) -> list[Track]:
 
 
 if __name__ == "__main__":
-    json.dump({track.path: asdict(track) for track in read_tracks(parse(Path(sys.argv[1])))}, sys.stdout)
+    json.dump(
+        {track.path: asdict(track) for track in read_tracks(parse(Path(sys.argv[1])))},
+        sys.stdout,
+    )
