@@ -26,6 +26,7 @@ mod decode;
 mod encoding;
 mod instruction;
 mod table;
+mod validity;
 mod wait;
 mod written;
 

@@ -14,7 +14,7 @@ const GFX12: &str = include_str!("../tables/gfx12.txt");
 const GFX1250: &str = include_str!("../tables/gfx1250.txt");
 
 /// From which version on each instruction set applies, its name in the chips column, and its table.
-const INSTRUCTION_SETS: [((u8, u8, u8), &str, &str); 18] = [
+pub(crate) const INSTRUCTION_SETS: [((u8, u8, u8), &str, &str); 18] = [
     ((9, 0, 0), "900", GFX9),
     ((9, 0, 4), "904", GFX9),
     ((9, 0, 6), "906", GFX9),
@@ -34,6 +34,11 @@ const INSTRUCTION_SETS: [((u8, u8, u8), &str, &str); 18] = [
     ((12, 5, 0), "1250", GFX1250),
     ((12, 5, 1), "1251", GFX1250),
 ];
+
+/// An index into [`INSTRUCTION_SETS`].
+pub(crate) fn instruction_set(target: Target) -> usize {
+    INSTRUCTION_SETS.iter().rposition(|&(first, ..)| first <= target.version()).unwrap_or(0)
+}
 
 /// The ways to extend a vector instruction, in the order of the tables' mnemonic columns.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,7 +106,7 @@ pub(crate) struct Table {
 impl Table {
     pub fn of(target: Target) -> &'static Self {
         static TABLES: [OnceLock<Table>; INSTRUCTION_SETS.len()] = [const { OnceLock::new() }; _];
-        let index = INSTRUCTION_SETS.iter().rposition(|&(first, ..)| first <= target.version()).unwrap_or(0);
+        let index = instruction_set(target);
         let (_, chip, text) = INSTRUCTION_SETS[index];
         TABLES[index].get_or_init(|| Self::parse(chip, text))
     }

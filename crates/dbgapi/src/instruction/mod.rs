@@ -125,7 +125,8 @@ impl Architecture {
         if !address.0.is_multiple_of(ALIGNMENT) {
             return Err(Error::Misaligned(address));
         }
-        let decoded = isa::decode(self.target(), bytes).ok().filter(isa::Instruction::is_known);
+        let decoded =
+            isa::decode(self.target(), bytes).ok().filter(|decoded| decoded.is_valid(self.target()));
         let decoded = decoded.ok_or(Error::IllegalInstruction)?;
         Ok(Instruction { address, decoded, flow: Flow::of(self, &decoded) })
     }

@@ -72,7 +72,9 @@ impl<M: MemoryMut> Wave<M> {
             return Ok(Step::Terminated);
         }
         self.set_state(WaveState::SingleStep)?;
-        if self.is_halted()? || !self.can_simulate(instruction) {
+        // As in amd-dbgapi, only a halt in `status` holds a wave back; gfx12 keeps its own elsewhere.
+        let halt = self.architecture().family.flags.halt;
+        if (halt.register == Register::SAVED_STATUS && self.is_halted()?) || !self.can_simulate(instruction) {
             return Ok(Step::LeftToHardware);
         }
         let next = self.execute(instruction)?;

@@ -3,5 +3,7 @@
 mod architectures;
 mod cores;
 mod damaged;
+mod instructions;
 mod reference;
+mod simulation;
 mod waves;
