@@ -178,7 +178,7 @@ impl<W: Write + ?Sized> Section<'_, W> {
         let is_uniform = masks.len() == 1;
         let masks = masks.into_iter().map(|((is_partial, exec), count)| {
             let lanes = if is_partial { wording::lanes(exec) } else { format!("all {}", exec.count_ones()) };
-            if is_uniform { lanes } else { format!("{lanes} ({})", counted(count, "wave")) }
+            if is_uniform { lanes } else { format!("[{lanes}] in {}", counted(count, "wave")) }
         });
         self.field("active lanes", &listed(masks, 3))
     }

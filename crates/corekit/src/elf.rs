@@ -1,0 +1,47 @@
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+use std::path::Path;
+
+use crate::Bytes;
+
+/// A mapping. What follows its `contents` is a hole in the file.
+pub(crate) struct Segment {
+    pub address: u64,
+    pub size: u64,
+    pub contents: Vec<u8>,
+    pub is_device: bool,
+}
+
+pub(crate) fn note(name: &str, kind: u32, contents: &[u8]) -> Vec<u8> {
+    let header = Bytes::default().u32s(&[name.len() as u32 + 1, contents.len() as u32, kind]);
+    header.raw(name.as_bytes()).padded_to(20).raw(contents).0
+}
+
+/// The GPU core has only device memory. The host core lists that too, but without its bytes.
+pub(crate) fn write(path: &Path, is_gpu_core: bool, note: &[u8], segments: &[Segment]) {
+    let (abi, machine) = if is_gpu_core { (64, 224) } else { (0, 62) };
+    let listed: Vec<_> = segments.iter().filter(|segment| segment.is_device || !is_gpu_core).collect();
+    let mut offset = 64 + 56 * (listed.len() as u64 + 1);
+    let mut head = Bytes::default()
+        .raw(&[0x7f, b'E', b'L', b'F', 2, 1, 1, abi])
+        .padded_to(16)
+        .u16s(&[4, machine, 1, 0])
+        .u64s(&[0, 64, 0])
+        .u16s(&[0, 0, 64, 56, listed.len() as u16 + 1, 0, 0, 0])
+        .u32s(&[4, 0])
+        .u64s(&[offset, 0, 0, note.len() as u64, 0, 4]);
+    offset += note.len() as u64;
+    let mut file = File::create(path).unwrap();
+    for segment in listed {
+        let size_in_file = if segment.is_device == is_gpu_core { segment.size } else { 0 };
+        head = head.u32s(&[1, 6]).u64s(&[offset, segment.address, 0, size_in_file, segment.size, 4]);
+        if size_in_file > 0 {
+            file.seek(SeekFrom::Start(offset)).unwrap();
+            file.write_all(&segment.contents).unwrap();
+        }
+        offset += size_in_file;
+    }
+    file.set_len(offset).unwrap();
+    file.rewind().unwrap();
+    file.write_all(&head.raw(note).0).unwrap();
+}
