@@ -180,7 +180,9 @@ impl Reader<'_> {
         match start.as_slice() {
             start if start.starts_with(MAGIC) => {}
             b"AMD_RDF " | b"RTA_DATA" => {
-                return Err(self.unsupported("a Radeon Data File (RDF), the newer container of AMD's own tools"));
+                return Err(
+                    self.unsupported("a Radeon Data File (RDF), the newer container of AMD's own tools")
+                );
             }
             [] => return Err(self.expected("an RGP container", 0, "an empty file")),
             other => {
