@@ -45,7 +45,7 @@ fn snapshot(repository: &Path) -> Result<String> {
         }
         output(git.args(arguments)).map(|text| text.trim().to_owned())
     };
-    git(&["init", "--quiet", "--initial-branch=main"])?;
+    git(&["init", "--quiet"])?;
     git(&["add", "--all"])?;
     let commit = git(&["commit-tree", "--no-gpg-sign", "-m", "Snapshot", &git(&["write-tree"])?])?;
     git(&["update-ref", "HEAD", &commit])?;
