@@ -52,6 +52,9 @@ pub(super) struct Grouper<'a> {
     traced_instructions: usize,
 }
 
+/// A wave's PC, dispatch, stop reasons and halt.
+type Situation = (GpuAddress, Option<DispatchId>, StopReasons, bool);
+
 /// The process that is being added.
 struct Current<'a> {
     core: &'a Core,
@@ -59,7 +62,7 @@ struct Current<'a> {
     rank: usize,
     code: CodeMap<'a>,
     /// Spares most waves the work of finding their group.
-    places: HashMap<(GpuAddress, Option<DispatchId>, StopReasons, bool), (usize, Rc<Listing>)>,
+    places: HashMap<Situation, (usize, Rc<Listing>)>,
 }
 
 impl<'a> Grouper<'a> {

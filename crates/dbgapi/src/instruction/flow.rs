@@ -95,7 +95,9 @@ impl Flow {
         let (source0, source1, destination) =
             (instruction.bits(0, 8), instruction.bits(8, 8), instruction.bits(16, 7));
         let pair = |operand: u32, must_be_even: bool| {
-            let first = architecture.scalar_operand(operand).filter(|_| !must_be_even || operand % 2 == 0)?;
+            let first = architecture
+                .scalar_operand(operand)
+                .filter(|_| !must_be_even || operand.is_multiple_of(2))?;
             Some([first, first.next()])
         };
         Some(match instruction.mnemonic() {
