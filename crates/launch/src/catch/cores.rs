@@ -175,9 +175,13 @@ mod tests {
     }
 
     fn write_core(path: &Path, age: Duration) {
-        let mut header = *b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x04\0\x3e\0\x01\0\0\0";
-        header[18] = if path.to_str().unwrap().contains("gpu") { 224 } else { 62 };
-        fs::write(path, [header.as_slice(), &[0; 40]].concat()).unwrap();
+        let (kind, machine, program_header_size) = (16, 18, 54);
+        let mut header = [0; 64];
+        header[..7].copy_from_slice(b"\x7fELF\x02\x01\x01");
+        header[kind] = 4;
+        header[machine] = if path.ends_with("core") { 62 } else { 224 };
+        header[program_header_size] = 56;
+        fs::write(path, header).unwrap();
         fs::File::options().write(true).open(path).unwrap().set_modified(SystemTime::now() - age).unwrap();
     }
 
