@@ -18,6 +18,8 @@ pub struct BusyCycles {
     pages: Vec<Page>,
     /// The page that was used last, which is nearly always the one needed next.
     recent: usize,
+    /// Marks that are not in a page yet, all within the word that has this number.
+    unwritten: (u64, u64),
 }
 
 /// The bits of `cycles` that fall into the word in which it starts, and the start of the rest.
@@ -29,45 +31,66 @@ fn first_word(cycles: &Range<u64>) -> (u64, u64) {
 }
 
 #[inline]
+fn ones(words: &[u64]) -> u64 {
+    words.iter().map(|word| u64::from(word.count_ones())).sum()
+}
+
+#[inline]
 fn word_in_page(cycle: u64) -> usize {
     (cycle / 64) as usize % PAGE_WORDS
 }
 
 impl BusyCycles {
-    #[inline]
+    #[inline(always)]
     pub fn mark(&mut self, mut cycles: Range<u64>) {
         while !cycles.is_empty() {
-            let number = cycles.start / PAGE_CYCLES;
+            if cycles.start / 64 != self.unwritten.0 {
+                self.write();
+                self.unwritten.0 = cycles.start / 64;
+            }
+            let (bits, rest) = first_word(&cycles);
+            self.unwritten.1 |= bits;
+            cycles.start = rest;
+        }
+    }
+
+    #[inline(never)]
+    fn write(&mut self) {
+        let (start, bits) = (self.unwritten.0 * 64, std::mem::take(&mut self.unwritten.1));
+        if bits != 0 {
+            let number = start / PAGE_CYCLES;
             if !self.seek(number) {
                 self.pages.insert(self.recent, Page { number, words: [0; PAGE_WORDS] });
             }
-            let (bits, rest) = first_word(&cycles);
-            self.pages[self.recent].words[word_in_page(cycles.start)] |= bits;
-            cycles.start = rest;
+            self.pages[self.recent].words[word_in_page(start)] |= bits;
         }
     }
 
     #[inline]
     pub fn count(&mut self, mut cycles: Range<u64>) -> u64 {
+        if self.unwritten.1 != 0 {
+            self.write();
+        }
         let mut busy = 0;
         while !cycles.is_empty() {
-            if self.seek(cycles.start / PAGE_CYCLES) {
-                let (bits, rest) = first_word(&cycles);
-                busy += u64::from(
-                    (self.pages[self.recent].words[word_in_page(cycles.start)] & bits).count_ones(),
-                );
-                cycles.start = rest;
-            } else {
+            if !self.seek(cycles.start / PAGE_CYCLES) {
                 cycles.start = self.pages.get(self.recent).map_or(u64::MAX, |next| next.number * PAGE_CYCLES);
+                continue;
             }
+            let words = &self.pages[self.recent].words[word_in_page(cycles.start)..];
+            let (bits, rest) = first_word(&cycles);
+            let whole = (words.len() - 1).min(((cycles.end - rest) / 64) as usize);
+            busy += ones(&[words[0] & bits]) + ones(&words[1..][..whole]);
+            cycles.start = rest + 64 * whole as u64;
         }
         busy
     }
 
     /// Drops the pages that end by `time`, and counts their busy cycles.
     pub fn forget_before(&mut self, time: u64) -> u64 {
+        self.write();
         let old = self.pages.partition_point(|page| page.number < time / PAGE_CYCLES);
-        self.pages.drain(..old).flat_map(|page| page.words).map(|word| u64::from(word.count_ones())).sum()
+        self.pages.drain(..old).map(|page| ones(&page.words)).sum()
     }
 
     /// The start of the page that holds `time`.

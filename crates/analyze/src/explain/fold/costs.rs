@@ -7,18 +7,27 @@ use crate::explain::{Cause, Causes, Cycles};
 /// An instruction has one cause of issue, one of stall, idle time, and the five kinds of wait.
 const CELLS: usize = 8;
 
+/// A table, because a `match` on what a wave did next is a mispredicted branch. Issue has cell 0.
 #[inline]
 fn cell_of(cause: Cause) -> usize {
-    match cause {
-        _ if cause.is_issue() => 0,
-        Cause::Idle => 1,
-        Cause::WaitLoad => 3,
-        Cause::WaitStore => 4,
-        Cause::WaitLds => 5,
-        Cause::WaitScalar => 6,
-        Cause::WaitOther => 7,
-        _ => 2,
-    }
+    const BY_CAUSE: [u8; Cause::ALL.len()] = {
+        let mut cells = [0; _];
+        let mut index = Cause::StallMatrix as usize;
+        while index < cells.len() {
+            cells[index] = match Cause::ALL[index] {
+                Cause::Idle => 1,
+                Cause::WaitLoad => 2,
+                Cause::WaitStore => 3,
+                Cause::WaitLds => 4,
+                Cause::WaitScalar => 5,
+                Cause::WaitOther => 6,
+                _ => 7,
+            };
+            index += 1;
+        }
+        cells
+    };
+    usize::from(BY_CAUSE[cause as usize]) % CELLS
 }
 
 #[derive(Clone, Debug)]
@@ -49,9 +58,17 @@ impl Default for Row {
 
 impl Row {
     #[inline]
-    pub fn charge(&mut self, cause: Cause, cycles: Cycles) {
-        self.cell_causes[cell_of(cause)] = cause;
-        self.cells[cell_of(cause)] += cycles;
+    pub fn charge(&mut self, cause: Cause, cycles: u64) {
+        let cell = cell_of(cause);
+        self.cell_causes[cell] = cause;
+        self.cells[cell].total = self.cells[cell].total.saturating_add(cycles);
+    }
+
+    /// Marks cycles that were charged before as exposed.
+    #[inline]
+    pub fn expose(&mut self, cause: Cause, cycles: u64) {
+        let exposed = &mut self.cells[cell_of(cause)].exposed;
+        *exposed = exposed.saturating_add(cycles);
     }
 
     /// Takes back up to `cycles` of issue, and says how many.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::busy::BusyCycles;
 use super::costs::Row;
-use crate::explain::{Cause, Cycles};
+use crate::explain::Cause;
 
 /// Stretches are resolved in batches of at least this many.
 const BATCH: usize = 1024;
@@ -40,14 +40,17 @@ pub struct Exposure {
 }
 
 impl Exposure {
-    #[inline]
+    #[inline(always)]
     pub fn work(&mut self, cycles: Range<u64>) {
         self.busy.mark(cycles.start..cycles.end.min(cycles.start + LONGEST_WORK));
     }
 
     #[inline]
     pub fn lose(&mut self, cycles: Range<u64>, row: usize, cause: Cause) {
+        // Whether a stretch is empty cannot be predicted, so it is pushed anyway and then dropped.
+        let kept = self.open.len() + usize::from(!cycles.is_empty());
         self.open.push(Stretch { cycles, row: row as u32, cause });
+        self.open.truncate(kept);
     }
 
     /// Resolves a batch, if one is due. No more work will be reported before `horizon`.
@@ -89,7 +92,7 @@ impl Exposure {
                     covered += (unseen as f64 * *forgotten_busy as f64 / *forgotten as f64) as u64;
                 }
                 let exposed = (end - cycles.start).saturating_sub(covered);
-                rows[*row as usize].charge(*cause, Cycles { total: 0, exposed });
+                rows[*row as usize].expose(*cause, exposed);
                 cycles.start = end;
             }
             !cycles.is_empty()
@@ -118,6 +121,8 @@ mod tests {
         assert_eq!(exposure.finish(&mut rows), rounds * 4);
 
         let mut causes = Causes::default();
+        rows[0].charge(Cause::WaitLds, 0);
+        rows[0].charge(Cause::Barrier, 0);
         rows[0].add_to(&mut causes);
         assert_eq!(causes[Cause::WaitLds].exposed, rounds * 12);
         assert_eq!(causes[Cause::Barrier].exposed, rounds * 12);

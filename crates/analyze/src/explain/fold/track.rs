@@ -8,7 +8,7 @@ use super::exposure::Exposure;
 use super::loops::{LoopTally, Spot, WaveLoops};
 use super::waves::{CauseCycles, FinishedWave};
 use crate::explain::replay::{Role, Step, cycles};
-use crate::explain::{Cause, Cycles, WaveCost, noise};
+use crate::explain::{Cause, WaveCost, noise};
 
 /// In cycles. Real gfx12 traces show eight instructions in the queue.
 const LONGEST_MATRIX_QUEUE: u64 = 512;
@@ -99,17 +99,13 @@ impl Track {
         row.hits += u64::from(step.is_hit);
         row.grouped.add(self.group, step.idle + step.stall + step.issue);
         let mut spend = |cause: Cause, total: u64| {
-            row.charge(cause, Cycles { total, exposed: 0 });
+            row.charge(cause, total);
             self.causes[cause as usize] += total;
         };
-        if step.idle != 0 {
-            spend(Cause::Idle, step.idle);
-            exposure.lose(step.start.0 as u64..step.stall_start(), step.row, Cause::Idle);
-        }
-        if step.stall != 0 {
-            spend(step.stall_cause, step.stall);
-            exposure.lose(step.stall_start()..step.issue_start(), step.row, step.stall_cause);
-        }
+        spend(Cause::Idle, step.idle);
+        spend(step.stall_cause, step.stall);
+        exposure.lose(step.start.0 as u64..step.stall_start(), step.row, Cause::Idle);
+        exposure.lose(step.stall_start()..step.issue_start(), step.row, step.stall_cause);
         if step.issue != 0 {
             spend(step.issue_cause, step.issue);
             exposure.work(step.issue_start()..step.end());
