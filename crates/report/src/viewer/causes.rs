@@ -4,14 +4,14 @@ use wavetap_analyze::explain::{Cause, Causes};
 
 use super::model::{self, Family, Texture};
 
-/// Every cause, at the index that `cause as usize` gives.
+/// Every cause of a traced wave, at the index that `cause as usize` gives.
 pub(super) fn painted(causes: &Causes) -> Vec<model::Cause> {
     let describe = |&cause: &Cause| {
         let (family, texture) = paint(cause);
         let unit = cause.is_issue().then(|| unit_name(family));
         model::Cause { label: cause.label(), family, texture, cycles: causes[cause].total, unit }
     };
-    Cause::ALL.iter().map(describe).collect()
+    Cause::ALL.iter().take_while(|&&cause| cause != Cause::Untraced).map(describe).collect()
 }
 
 fn paint(cause: Cause) -> (Family, Texture) {
@@ -64,7 +64,8 @@ mod tests {
 
     #[test]
     fn no_two_causes_look_alike() {
-        let paints: HashSet<_> = Cause::ALL.iter().map(|&cause| paint(cause)).collect();
-        assert_eq!(paints.len(), Cause::ALL.len());
+        let causes = painted(&Causes::default());
+        let paints: HashSet<_> = causes.iter().map(|cause| (cause.family, cause.texture)).collect();
+        assert_eq!(paints.len(), Cause::ALL.len() - 1, "all but `Untraced`");
     }
 }

@@ -69,7 +69,7 @@ impl Profile {
             facts: facts::of_dispatch(dispatch, &explanation),
             verdict: facts::verdict(&explanation.verdict),
             notes: facts::notes(&explanation).into_iter().chain(timeline.alignment.map(Into::into)).collect(),
-            wave_cycles: explanation.wave_cycles,
+            wave_cycles: explanation.traced_cycles(),
             cycles_per_microsecond: explanation.clock.map(|clock| clock.cycles_per_microsecond),
             causes: causes::painted(&explanation.causes),
             findings: findings(&explanation, &code),
@@ -85,7 +85,7 @@ impl Profile {
         Self {
             kernel: explanation.kernel.clone().unwrap_or_else(|| "unknown kernel".to_owned()),
             label: dispatch.origin().to_string(),
-            wave_cycles: explanation.wave_cycles,
+            wave_cycles: explanation.traced_cycles(),
             verdict: explanation.verdict.clone(),
             waves_traced: explanation.waves.traced,
             waves_drawn: details.waves.len() as u64,

@@ -113,10 +113,13 @@ function unitTrack({ dispatch, profile: { executions } }, ids, cause) {
   const { start, stall, busy } = executions;
   ids.sort((a, b) => start[a] + stall[a] - (start[b] + stall[b]));
   const track = new Track(ids.length, dispatch.causes.length);
+  const queues = dispatch.causes[cause].family === "matrix";
   let busyUntil = -Infinity;
   for (const id of ids) {
     const issued = start[id] + stall[id];
-    busyUntil = Math.max(busyUntil, issued + Math.max(1, busy[id]));
+    // The matrix unit takes an instruction early, and works on it after the one before.
+    const begun = queues ? Math.max(issued, busyUntil) : issued;
+    busyUntil = Math.max(busyUntil, begun + Math.max(1, busy[id]));
     track.push(issued, busyUntil, cause, id);
   }
   return track;
