@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use wavetap_core::{GpuAddress, Target};
-use wavetap_dbgapi::{Core, DispatchId, Exceptions, Process, SavedWave, StopReasons};
+use wavetap_dbgapi::{
+    Core, DispatchId, DispatchPacket, Exceptions, KernelDescriptor, Process, Queue, SavedWave, StopReasons,
+};
 use wavetap_isa::Class;
 
 use super::code::{CodeMap, Listing, Printer};
@@ -15,6 +17,7 @@ use super::{CoreFile, Crash, Group, Launch, Options, Rank, WaveSummary, argument
 
 const LINES_BEFORE: usize = 5;
 const LINES_AFTER: usize = 2;
+const MOST_PACKETS_SEARCHED: usize = 8;
 /// Tracing a place may walk its whole function for each access, so this bounds the time taken.
 const MOST_TRACED_INSTRUCTIONS: usize = 1 << 20;
 
@@ -65,6 +68,24 @@ struct Current<'a> {
     places: HashMap<Situation, (usize, Rc<Listing>)>,
 }
 
+impl Current<'_> {
+    fn unfinished_kernels(&mut self) -> Vec<String> {
+        let oldest_kernel = |queue: &Queue| {
+            // Barrier packets may come first; they lead to no kernel.
+            queue.packets.clone()?.take(MOST_PACKETS_SEARCHED).find_map(|id| {
+                let packet = DispatchPacket::read(self.core, queue.packet_address(id)?).ok()?;
+                let entry =
+                    KernelDescriptor::read(self.core, packet.kernel_descriptor_address).ok()?.entry_address;
+                let origin = self.code.origin(entry)?;
+                Some(
+                    origin.function_at(entry).filter(|function| function.is_kernel)?.demangled().into_owned(),
+                )
+            })
+        };
+        self.process.queues.iter().filter_map(oldest_kernel).collect()
+    }
+}
+
 impl<'a> Grouper<'a> {
     pub fn new(options: &'a Options) -> Self {
         Self {
@@ -92,11 +113,14 @@ impl<'a> Grouper<'a> {
             self.crash.groups[index].waves.push(self.crash.waves.len());
             self.crash.waves.push(WaveSummary::new(rank, wave));
         }
+        let unfinished_kernels =
+            if process.waves.is_empty() { current.unfinished_kernels() } else { Vec::new() };
         let missing_code = current.code.missing;
         self.crash.ranks.push(Rank {
             files: core.files().map(|(path, kind)| CoreFile { path: path.to_owned(), kind }).collect(),
             pid: core.pid(),
             command: core.command().map(str::to_owned),
+            unfinished_kernels,
             missing_code,
             agents: process.agents,
             queues: process.queues,

@@ -42,6 +42,8 @@ pub struct Rank {
     pub queues: Vec<Queue>,
     /// The dispatches that have waves.
     pub dispatches: Vec<Dispatch>,
+    /// If it had no waves, the oldest unfinished kernel of each queue that has one.
+    pub unfinished_kernels: Vec<String>,
     /// The code that it had loaded.
     pub code_objects: Vec<LoadedCode>,
     /// What is missing from its files, or corrupt.

@@ -12,7 +12,12 @@ use crate::number::{counted, grouped};
 
 /// The labelled paragraphs at the top.
 pub(super) fn verdict(crash: &Crash) -> Vec<(&'static str, String)> {
-    let Some(group) = crash.groups.first() else { return vec![("No waves:", without_waves(crash))] };
+    let Some(group) = crash.groups.first() else {
+        let kernels = crash.ranks.iter().flat_map(|rank| &rank.unfinished_kernels);
+        let kernels: BTreeSet<_> = kernels.map(|kernel| short_name(kernel)).collect();
+        let unfinished = (!kernels.is_empty()).then(|| ("Unfinished:", listed(kernels, 8)));
+        return [("No waves:", without_waves(crash))].into_iter().chain(unfinished).collect();
+    };
     let kernel = kernel(group);
     let Some(culprit) = group.culprit() else {
         let at = group.source.first().and_then(short_location).unwrap_or_else(|| place(group));

@@ -118,3 +118,9 @@ fn without_device_memory_the_code_comes_from_the_code_object() {
     assert_eq!(culprit.source[0].line, Some(12));
     assert_eq!(culprit.evidence.as_ref().unwrap().worst_lane().unwrap().standing, Standing::Unmapped);
 }
+
+#[test]
+fn without_waves_the_unfinished_kernel_is_named() {
+    let crash = examine(&Process::new("gfx1030"), None);
+    assert_eq!(crash.ranks[0].unfinished_kernels, ["scatter(int*, int*, int const*, float)"]);
+}
