@@ -12,6 +12,7 @@ cargo fmt "${generators[@]}" --check
 cargo clippy "${generators[@]}" --locked --target-dir target/headers --all-targets -- -D warnings
 cargo xtask gen-headers --check
 cargo xtask gen-isa --check
+cargo xtask gen-self-test --check
 
 shellcheck .ci/run ci/*.sh
 

@@ -33,6 +33,7 @@ impl Command {
         };
         for suite in SUITES.iter().filter(|suite| chosen.as_ref().is_none_or(|name| name == suite.name)) {
             if let Err(error) = (suite.prepare)() {
+                ensure!(chosen.is_none(), "cannot set up the {} suite: {error:#}", suite.name);
                 skips.insert(format!("tool\tsuite {}\t{error:#}", suite.name));
                 filters.extend(["--skip".to_owned(), format!("suite_{}::", suite.name)]);
             }
