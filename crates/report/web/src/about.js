@@ -8,7 +8,7 @@ import { noteList } from "./summary.js";
 const CONTROLS = [
   ["Wheel, + and −", "zoom the timeline; 0 shows all of it"],
   ["Drag, arrow keys", "pan"],
-  ["Shift and drag, drag on the axis", "measure; [ and ] set its ends at the selected instruction"],
+  ["Shift and drag", "measure; [ and ] set its ends at the selected instruction"],
   ["n and p", "next and previous execution of the selection; l goes to the longest"],
   [". and ,", "next and previous instruction of the wave"],
   ["/", "search the listing"],

@@ -77,7 +77,7 @@ function sceneView(scope, scene) {
   });
   return {
     controls: [
-      html("span", "muted grow", scene.note),
+      html("span", { class: "muted grow", title: scene.note }, scene.note),
       ...selectionControls(scope, plot),
       ruler,
       ...zoomControls(plot),

@@ -5,6 +5,21 @@ const { pageTest, settled } = require("./harness.cjs");
 /** @import { Page } from "playwright-core" */
 
 const FRAMES = 120;
+const OPENINGS = 5;
+
+/**
+ * The milliseconds from the start of a navigation to the frame after the first full one.
+ * @type {(tab: Page, address: string) => Promise<string>}
+ */
+async function openingTime(tab, address) {
+  await tab.goto("about:blank");
+  await tab.goto(address, { waitUntil: "commit" });
+  return tab.evaluate(async () => {
+    while (document.body?.ariaBusy !== "false") await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    return performance.now().toFixed(0);
+  });
+}
 
 /**
  * Pans by a key press in each frame, and returns the times between frames, in order of length.
@@ -37,13 +52,13 @@ async function threadClock(page) {
 }
 
 pageTest("speed", {}, async (page) => {
-  const opened = await page.evaluate(() => performance.now());
+  const tab = await page.context().browser()?.newPage({ viewport: page.viewportSize() });
+  const openings = [];
+  while (tab && openings.length < OPENINGS) openings.push(await openingTime(tab, page.url()));
+  await tab?.close();
+  console.log(`open and drawn, first in a new profile and then again: ${openings.join(", ")} ms`);
+
   const clock = await threadClock(page);
-  await page.reload();
-  await settled(page);
-  console.log(
-    `open and drawn: ${opened.toFixed(0)} ms; a reload takes ${(await clock()).toFixed(0)} ms on the CPU`,
-  );
 
   await page.locator("#breakdown .cause").first().click();
   await page.locator("#plot").focus();
