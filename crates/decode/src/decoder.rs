@@ -17,8 +17,8 @@ impl<C: Code> Decoder<C> {
         Self { matcher: Matcher::new(code), pipelined: false }
     }
 
-    /// Whether to use a second thread for each trace. The input and the sink stay on the calling thread,
-    /// and the sink gets the very same calls either way.
+    /// Whether to use a second thread for each trace. The sink stays on the calling thread, and gets
+    /// the very same calls either way.
     pub fn pipelined(self, pipelined: bool) -> Self {
         Self { pipelined, ..self }
     }
@@ -31,8 +31,8 @@ impl<C: Code> Decoder<C> {
     /// Streams one shader engine's trace into `sink`. The input needs no buffering.
     ///
     /// If the input fails part way, the sink has still had all that came before.
-    pub fn decode(&mut self, mut input: impl Read, sink: &mut dyn Sink) -> Result<Summary, Error> {
-        let mut scanner = Scanner::new(&mut input as &mut dyn Read)?;
+    pub fn decode(&mut self, mut input: impl Read + Send, sink: &mut dyn Sink) -> Result<Summary, Error> {
+        let mut scanner = Scanner::new(&mut input as &mut (dyn Read + Send))?;
         self.matcher.begin_trace(scanner.header());
         let mut assembler = Assembler::new(scanner.header(), sink.wants_timelines());
         let run = if self.pipelined { pipeline::on_two_threads } else { pipeline::on_one_thread };

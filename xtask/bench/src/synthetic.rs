@@ -47,9 +47,7 @@ pub fn workload(name: &str, scratch: &Path) -> Result<Workload> {
         ),
     )?;
     let mut assemble = Command::new("clang-22");
-    assemble
-        .args(["--target=amdgcn-amd-amdhsa", "-nogpulib", &format!("-mcpu={name}"), "-o"])
-        .args([&code, &source]);
+    assemble.args(["--target=amdgcn-amd-amdhsa", &format!("-mcpu={name}"), "-o"]).args([&code, &source]);
     ensure!(
         assemble.status().context("the synthetic kernels need clang-22")?.success(),
         "{assemble:?} failed"

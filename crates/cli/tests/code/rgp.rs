@@ -115,7 +115,7 @@ fn no_damaged_word_before_the_traces_causes_a_panic() {
     let damaged = [folder.path().join("damaged.rgp")];
     let opens = |offset: &usize| {
         let mut bytes = bytes.clone();
-        bytes[*offset..][..4].fill(if offset % 8 == 0 { 0xff } else { 0 });
+        bytes[*offset..][..4].fill(if offset.is_multiple_of(8) { 0xff } else { 0 });
         fs::write(&damaged[0], bytes).unwrap();
         Capture::open(&damaged, &Options::default()).is_ok()
     };

@@ -82,6 +82,10 @@ impl<R: Read> Scanner<R> {
         self.tokens.header()
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.ended
+    }
+
     /// Passes on the tokens of the next batch, a run at a time, in the order in which they take effect.
     pub fn scan_batch(&mut self, take: &mut dyn FnMut(&[Scanned])) -> Reached {
         let mut count = 0;
