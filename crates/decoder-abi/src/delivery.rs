@@ -4,6 +4,7 @@
 //! and writes a file for each call with shader data or other-SIMD records.
 
 use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use wavetap_core::Generation;
 use wavetap_decode::{self as decode, Code, Decoder, EventKind, Header, Listing, Sink, WavePiece};
@@ -14,6 +15,12 @@ use crate::types::*;
 use crate::whole_waves::WholeWaves;
 
 const PORTION: usize = 1 << 16;
+
+/// Kept from call to call, like the waves' lists: one instruction in eight can be the other SIMD's.
+fn spare_other_simd() -> MutexGuard<'static, Vec<OtherSimd>> {
+    static SPARE: Mutex<Vec<OtherSimd>> = Mutex::new(Vec::new());
+    SPARE.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// One call of a parse function, which may cover several traces.
 pub struct Parse<C> {
@@ -57,8 +64,12 @@ impl<C: Code> Parse<C> {
         if !std::mem::replace(&mut self.caller.said_major, true) {
             records.send_major(convert::major(header));
         }
-        let mut delivery =
-            Delivery { caller: &mut self.caller, header, held: Held::default(), unannounced: HashMap::new() };
+        let mut delivery = Delivery {
+            caller: &mut self.caller,
+            header,
+            held: Held { other_simd: std::mem::take(&mut spare_other_simd()), ..Held::default() },
+            unannounced: HashMap::new(),
+        };
         let summary =
             self.decoder.decode(trace, &mut delivery).map_err(|_| Status::ErrorInvalidShaderData)?;
 
@@ -67,6 +78,8 @@ impl<C: Code> Parse<C> {
         records.send(RecordKind::Realtime, &mut held.realtime);
         records.send(RecordKind::Shaderdata, &mut held.shader_data);
         records.send(RecordKind::InstOtherSimd, &mut held.other_simd);
+        held.other_simd.clear();
+        *spare_other_simd() = held.other_simd;
         if summary.data_lost {
             records.send(RecordKind::Info, &mut [Info::DataLost]);
         }

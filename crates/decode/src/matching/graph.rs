@@ -108,16 +108,21 @@ impl<C: Code> Graph<C> {
     }
 
     /// Where a wave goes after this line has left a token of this category.
+    #[inline]
     pub fn successor(&mut self, id: LineId, category: Category) -> Option<LineId> {
         self.link(id);
         self.steps[id.index()].links[usize::from(category == Category::Jump)]
     }
 
     /// Returns whether the line was not linked before.
+    #[inline]
     pub fn link(&mut self, id: LineId) -> bool {
-        let Some(line) = self.lines[id.index()].filter(|_| !self.steps[id.index()].linked) else {
-            return false;
-        };
+        !self.steps[id.index()].linked && self.link_first_time(id)
+    }
+
+    #[cold]
+    fn link_first_time(&mut self, id: LineId) -> bool {
+        let Some(line) = self.lines[id.index()] else { return false };
         let next = if matches!(line.kind, Kind::End | Kind::WritesPc) { None } else { self.following(id) };
         let taken = match line.kind {
             Kind::Branch => self.line_from(self.listing.pc(id).offset(line.distance.into())),

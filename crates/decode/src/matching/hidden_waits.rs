@@ -109,6 +109,12 @@ impl HiddenWaits {
 
     /// Cuts the waits into `spans`, and holds back those that end after `certain_until`.
     pub fn mark(&mut self, spans: &mut Vec<Span>, wave_begin: Cycle, certain_until: Cycle) {
+        if self.held.is_empty() && self.unmarked.is_empty() {
+            let elapsed = spans.iter().fold(self.elapsed, |sum, span| sum.wrapping_add(span.duration.into()));
+            if wave_begin + elapsed <= certain_until {
+                return self.elapsed = elapsed;
+            }
+        }
         self.held.append(spans);
         let (mut reached, mut copied, mut count) = (wave_begin + self.elapsed, 0, 0);
         let is_final = certain_until == Cycle(i64::MAX);

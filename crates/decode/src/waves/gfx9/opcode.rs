@@ -5,11 +5,11 @@ use crate::Category;
 pub const WRITES_PC: u64 = 7;
 pub const TRAP: u64 = 29;
 /// Opcodes 19 to 24 say that the latest instruction with one of these opcodes was retried.
-pub const RETRIED: [u64; 6] = [0, 16, 2, 3, 4, 14];
+const RETRIED: [usize; RETRIABLE] = [0, 16, 2, 3, 4, 14];
+pub const RETRIABLE: usize = 6;
 pub const FIRST_RETRY: u64 = 19;
 
 #[derive(Clone, Copy)]
-#[repr(align(4))]
 pub struct Opcode {
     /// `None` for an issue that turns out to be no instruction.
     pub category: Category,
@@ -17,10 +17,12 @@ pub struct Opcode {
     pub lag: u8,
     /// It does more than name an instruction.
     pub is_special: bool,
+    /// Its place among the opcodes that can be retried, or `RETRIABLE`.
+    pub retry: u8,
 }
 
 pub const OPCODES: [Opcode; 32] = {
-    let mut table = [Opcode { category: Category::None, lag: 0, is_special: true }; 32];
+    let mut table = [Opcode { category: Category::None, lag: 0, is_special: true, retry: 0 }; 32];
     let mut number = 0;
     while number < 32 {
         let (category, lag) = match number as u64 {
@@ -38,8 +40,13 @@ pub const OPCODES: [Opcode; 32] = {
             _ => (Category::None, 0),
         };
         let is_special = matches!(category, Category::None) || matches!(number as u64, WRITES_PC | TRAP);
-        table[number] = Opcode { category, lag, is_special };
+        table[number] = Opcode { category, lag, is_special, retry: RETRIABLE as u8 };
         number += 1;
+    }
+    let mut retry = 0;
+    while retry < RETRIABLE {
+        table[RETRIED[retry]].retry = retry as u8;
+        retry += 1;
     }
     table
 };

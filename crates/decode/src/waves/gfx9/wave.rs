@@ -4,7 +4,7 @@ use std::mem;
 
 use wavetap_core::Cycle;
 
-use super::opcode::{self, OPCODES};
+use super::opcode::{self, OPCODES, RETRIABLE};
 use crate::engine::Engine;
 use crate::waves::track::Track;
 use crate::{Category, Instruction, WaveState};
@@ -33,8 +33,8 @@ pub struct Gfx9Wave {
     settled_until: usize,
     /// When the wave last stalled, if it has not issued since.
     stalled_at: Cycle,
-    /// The number within the wave of the latest instruction with each opcode, plus 1.
-    latest_use: [u64; 32],
+    /// The number within the wave of the latest instruction that each kind of retry would mean, plus 1.
+    latest_use: [u64; RETRIABLE + 1],
 }
 
 const NOT_STALLED: Cycle = Cycle(i64::MAX);
@@ -57,7 +57,7 @@ impl Gfx9Wave {
             pending: 0,
             settled_until: 0,
             stalled_at: NOT_STALLED,
-            latest_use: [0; 32],
+            latest_use: [0; _],
         }
     }
 
@@ -76,6 +76,7 @@ impl Gfx9Wave {
     }
 
     /// A wait or no-op, which has taken all the time since the instruction before.
+    #[inline(always)]
     pub fn finish_wait(&mut self, time: Cycle) {
         let mut start = time;
         if let Some(last) =
@@ -117,7 +118,8 @@ impl Gfx9Wave {
             issued.duration = ((issued_at + busy) - issued.time).max(BEAT) as i32;
         }
         self.pending += 1;
-        self.latest_use[number as usize % 32] = self.track.handed_on + self.pending as u64;
+        self.latest_use[usize::from(opcode.retry).min(RETRIABLE)] =
+            self.track.handed_on + self.pending as u64;
         if opcode.is_special {
             self.apply_special(time, number, (stalled_for != 0).then(|| issued_at - i64::from(stalled_for)));
         }
@@ -140,9 +142,9 @@ impl Gfx9Wave {
                 if let Some(stalled_at) = stalled_at {
                     self.pass_on_stall(stalled_at);
                 }
-                if let Some(&retried) = opcode::RETRIED.get(number.wrapping_sub(opcode::FIRST_RETRY) as usize)
-                {
-                    self.stretch_retried(retried, time);
+                let retry = number.wrapping_sub(opcode::FIRST_RETRY) as usize;
+                if retry < RETRIABLE {
+                    self.stretch_retried(retry, time);
                 }
             }
         }
@@ -160,8 +162,8 @@ impl Gfx9Wave {
         }
     }
 
-    fn stretch_retried(&mut self, retried: u64, time: Cycle) {
-        let number = mem::take(&mut self.latest_use[retried as usize]);
+    fn stretch_retried(&mut self, retry: usize, time: Cycle) {
+        let number = mem::take(&mut self.latest_use[retry]);
         let Some(index) = number.checked_sub(self.track.handed_on + 1) else { return };
         if (index as usize) + 1 < self.pending {
             let instruction = &mut self.track.instructions[index as usize];
