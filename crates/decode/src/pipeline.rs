@@ -86,7 +86,7 @@ fn circulate(
         thread::Builder::new().spawn_scoped(scope, serve).ok()?;
         (0..PARCELS).map(|_| Parcel::default()).chain(returned).find_map(|mut parcel| {
             let end = here(&mut parcel);
-            let _ = end.is_none().then(|| send_out.send(parcel));
+            end.is_none().then(|| send_out.send(parcel).ok());
             end
         })
     })
