@@ -37,6 +37,7 @@ enum Channel {
 
 /// Tells the decoder that a code object came or went. Ids start at 1: a decoder takes 0 for "no id".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Marker {
     /// A code object is loaded.
     Load {

@@ -4,6 +4,7 @@
 mod commands;
 mod input;
 mod output;
+#[cfg(target_os = "linux")]
 mod plugins;
 mod status;
 mod trace_options;

@@ -2,7 +2,7 @@
 
 use wavetap::att::{Counter, InvalidOption, Options};
 
-use crate::{status, values};
+use crate::values;
 
 /// An alias, so that clap takes one flag's list for a single value.
 type Counters = Vec<Counter>;
@@ -71,13 +71,14 @@ impl TraceOptions {
     }
 
     /// The options, unless no GPU accepts them.
+    #[cfg(target_os = "linux")]
     pub fn options(&self) -> anyhow::Result<Options> {
         let mut options = self.unchecked();
         // To rocprofv3, a period of 0 means no counters.
         if options.counter_period == 0 && options.counters.is_empty() && !options.activity {
             options.counter_period = Options::default().counter_period;
         }
-        options.check().map_err(status::usage)?;
+        options.check().map_err(crate::status::usage)?;
         Ok(options)
     }
 }

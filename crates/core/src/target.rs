@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// A family of GPUs that share instruction encodings and a trace format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Generation {
     /// Vega and CDNA: MI50 to MI350.
     Gfx9,
@@ -18,6 +19,18 @@ pub enum Generation {
     Gfx12,
     /// MI400.
     Gfx1250,
+}
+
+impl Generation {
+    /// The first number of its targets' versions: 9 for gfx942, 12 for gfx1201 and gfx1250.
+    pub const fn major(self) -> u8 {
+        match self {
+            Self::Gfx9 => 9,
+            Self::Gfx10 => 10,
+            Self::Gfx11 => 11,
+            Self::Gfx12 | Self::Gfx1250 => 12,
+        }
+    }
 }
 
 impl fmt::Display for Generation {

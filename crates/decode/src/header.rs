@@ -40,7 +40,7 @@ impl Header {
             Generation::Gfx10 => 2,
             Generation::Gfx11 => 3,
             Generation::Gfx12 => 4,
-            Generation::Gfx9 | Generation::Gfx1250 => 5,
+            _ => 5,
         };
         Self {
             generation,

@@ -139,6 +139,7 @@ pub struct WaveEnd {
 ///
 /// Pieces of one wave come in order, mixed with those of other live waves. Either list may be empty.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct WavePiece<'a> {
     /// Whose they are.
     pub wave: &'a Wave,
@@ -148,4 +149,16 @@ pub struct WavePiece<'a> {
     pub timeline: &'a [Span],
     /// Set on the wave's last piece.
     pub end: Option<WaveEnd>,
+}
+
+impl<'a> WavePiece<'a> {
+    /// A piece to hand to a [`Sink`](crate::Sink).
+    pub fn new(
+        wave: &'a Wave,
+        instructions: &'a [Instruction],
+        timeline: &'a [Span],
+        end: Option<WaveEnd>,
+    ) -> Self {
+        Self { wave, instructions, timeline, end }
+    }
 }

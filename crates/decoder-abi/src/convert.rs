@@ -6,12 +6,7 @@ use wavetap_decode::{self as decode, EventKind, Header, LineId};
 use crate::types::*;
 
 pub fn major(header: Header) -> usize {
-    match header.generation {
-        Generation::Gfx9 => 9,
-        Generation::Gfx10 => 10,
-        Generation::Gfx11 => 11,
-        Generation::Gfx12 | Generation::Gfx1250 => 12,
-    }
+    header.generation.major().into()
 }
 
 #[inline]

@@ -1,4 +1,4 @@
-use wavetap_core::Generation::{Gfx9, Gfx10, Gfx11, Gfx12, Gfx1250};
+use wavetap_core::Generation::{Gfx9, Gfx10, Gfx11};
 
 use crate::{Class, Encoding, Instruction, mnemonic_of, starts_with_any};
 
@@ -74,10 +74,10 @@ impl Access {
 fn return_bit(instruction: &Instruction) -> Option<u32> {
     match (instruction.generation(), instruction.encoding()) {
         (_, Encoding::Ds) => None,
-        (Gfx12 | Gfx1250, _) => Some(52),
         (Gfx11, _) | (Gfx9 | Gfx10, Encoding::Buffer) => Some(14),
         (Gfx9 | Gfx10, Encoding::Image) => Some(13),
         (Gfx9 | Gfx10, _) => Some(16),
+        _ => Some(52),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where each generation keeps an instruction's encoding and opcode.
 
-use wavetap_core::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12, Gfx1250};
+use wavetap_core::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
 
 /// The layout of an instruction's bits, named as in AMD's manuals. Each has its own opcode numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,7 +100,7 @@ impl Header {
                 Gfx10 => gfx10(bits),
                 Gfx11 => gfx11(bits),
                 Gfx12 => gfx12(bits),
-                Gfx1250 => gfx1250(bits),
+                _ => gfx1250(bits),
             },
         }
     }

@@ -19,7 +19,7 @@ impl Instruction {
             Generation::Gfx10 => include_str!("../tables/gfx10-operands.txt"),
             Generation::Gfx11 => include_str!("../tables/gfx11-operands.txt"),
             Generation::Gfx12 => include_str!("../tables/gfx12-operands.txt"),
-            Generation::Gfx1250 => return self.is_known(),
+            _ => return self.is_known(),
         };
         static RULES: [OnceLock<Rules>; INSTRUCTION_SETS.len()] = [const { OnceLock::new() }; _];
         let index = instruction_set(target);

@@ -25,7 +25,7 @@ impl Family {
             Generation::Gfx10 => Some(Self::Gfx10),
             Generation::Gfx11 => Some(Self::Gfx11),
             Generation::Gfx12 => Some(Self::Gfx12),
-            Generation::Gfx1250 => None,
+            _ => None,
         }
     }
 

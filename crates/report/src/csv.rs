@@ -3,12 +3,6 @@
 use std::fmt;
 
 /// Displays text as one quoted field. Text that a spreadsheet would run as a formula gains a leading `'`.
-///
-/// ```
-/// use wavetap_report::csv::Text;
-///
-/// assert_eq!(format!("{},{}", Text("say \"hi\""), Text("=1+1")), r#""say ""hi""","'=1+1""#);
-/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Text<'a>(pub &'a str);
 
@@ -17,5 +11,15 @@ impl fmt::Display for Text<'_> {
         let is_formula = self.0.trim_start().starts_with(['=', '+', '-', '@']);
         let guard = if is_formula { "'" } else { "" };
         write!(formatter, "\"{guard}{}\"", wavetap_core::printable(self.0).replace('"', "\"\""))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_are_doubled_and_formulas_disarmed() {
+        assert_eq!(format!("{},{}", Text("say \"hi\""), Text("=1+1")), r#""say ""hi""","'=1+1""#);
     }
 }

@@ -20,7 +20,7 @@
 pub mod atomic;
 pub mod catch;
 pub mod crash;
-pub mod csv;
+mod csv;
 pub mod diff;
 pub mod explain;
 pub mod export;
@@ -33,7 +33,7 @@ pub mod stats;
 mod style;
 mod table;
 pub mod tokens;
-pub mod verdict;
+mod verdict;
 pub mod viewer;
 
 pub use style::{Style, Tone};

@@ -72,7 +72,7 @@ pub extern "C" fn amdgpu_query_gpu_info(handle: usize, info: &mut GpuInfo) -> c_
         Generation::Gfx9 => 141,
         Generation::Gfx10 => 143,
         Generation::Gfx11 => 145,
-        Generation::Gfx12 | Generation::Gfx1250 => 152,
+        _ => 152,
     };
     0
 }

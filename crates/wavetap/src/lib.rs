@@ -1,6 +1,19 @@
 //! Why an AMD GPU kernel is slow, and why it crashed.
 //!
-//! Each layer is re-exported behind a feature of its name, which brings the layers below it along.
+//! Each layer is re-exported behind a feature of its name, which brings the layers below it along. The
+//! default, `report`, is all that works offline; `full` adds capture.
+//!
+//! ```no_run
+//! # #[cfg(feature = "report")] {
+//! use wavetap::report::{self, Style};
+//! use wavetap::store::{Capture, Options};
+//!
+//! let capture = Capture::open(&["runs".into()], &Options::default())?;
+//! let explanations: Vec<_> = capture.dispatches.iter().map(wavetap::analyze::explain::explain).collect();
+//! report::explain::write(&mut std::io::stdout(), &explanations, 3, Style::PLAIN)?;
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "analyze")]

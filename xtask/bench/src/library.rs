@@ -12,7 +12,7 @@ type ParseData = unsafe extern "C" fn(DataCallback, RecordCallback, IsaCallback,
 
 pub struct Library(libloading::Library);
 
-struct Session<'a> {
+struct Job<'a> {
     unread: &'a [u8],
     program: &'a Program,
 }
@@ -24,11 +24,11 @@ impl Library {
     }
 
     pub fn parse(&self, trace: &[u8], program: &Program) -> Result<()> {
-        let mut session = Session { unread: trace, program };
-        // SAFETY: that is the function's type, and each callback takes `user` for the session that it is.
+        let mut job = Job { unread: trace, program };
+        // SAFETY: that is the function's type, and each callback takes `user` for the job that it is.
         let status = unsafe {
             let parse = self.0.get::<ParseData>(b"rocprof_trace_decoder_parse_data")?;
-            parse(Some(supply_trace), Some(discard), Some(supply_text), (&raw mut session).cast())
+            parse(Some(supply_trace), Some(discard), Some(supply_text), (&raw mut job).cast())
         };
         ensure!(status == Status::Success as u32, "the library returned status {status}");
         Ok(())
@@ -36,9 +36,9 @@ impl Library {
 }
 
 unsafe extern "C" fn supply_trace(data: *mut *mut u8, size: *mut u64, user: *mut c_void) -> u64 {
-    // SAFETY: the library passes its own two variables, and our session.
+    // SAFETY: the library passes its own two variables, and our job.
     unsafe {
-        let trace = std::mem::take(&mut (*user.cast::<Session<'_>>()).unread);
+        let trace = std::mem::take(&mut (*user.cast::<Job<'_>>()).unread);
         (*data, *size) = (trace.as_ptr().cast_mut(), trace.len() as u64);
         *size
     }
@@ -56,8 +56,8 @@ unsafe extern "C" fn supply_text(
     pc: Pc,
     user: *mut c_void,
 ) -> StatusCode {
-    // SAFETY: the library passes our session back.
-    let program = unsafe { (*user.cast::<Session<'_>>()).program };
+    // SAFETY: the library passes our job back.
+    let program = unsafe { (*user.cast::<Job<'_>>()).program };
     let code = program.code_at(wavetap_core::Pc::new(pc.code_object_id, pc.address));
     let Some(instruction) = code.and_then(|(target, bytes)| wavetap_isa::decode(target, bytes).ok()) else {
         return Status::ErrorInvalidArgument as u32;

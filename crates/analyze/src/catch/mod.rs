@@ -82,6 +82,7 @@ pub enum Kind {
 
 /// The core files of a process, and why any is missing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct CoreFiles {
     /// The kernel's dump of the process, which holds the saved waves.
     pub host: Option<PathBuf>,

@@ -28,6 +28,7 @@ pub enum Grouping {
 
 /// What a [`Row`] is the cost of.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Subject {
     /// The instruction at this PC.
     Instruction(Pc),
@@ -39,6 +40,18 @@ pub enum Subject {
     Opcode(String),
     /// Executions of this category that have no PC.
     Unmatched(Category),
+}
+
+impl Subject {
+    /// What a table calls it.
+    pub fn label(&self, program: &Program) -> String {
+        match self {
+            Self::Instruction(pc) => program.text(*pc).unwrap_or_default(),
+            Self::Line(None) => "(no line info)".to_owned(),
+            Self::Line(Some(text)) | Self::Kernel(text) | Self::Opcode(text) => text.clone(),
+            Self::Unmatched(category) => format!("(unmatched {})", category_name(*category)),
+        }
+    }
 }
 
 /// One line of a ranking.

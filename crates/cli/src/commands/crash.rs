@@ -73,6 +73,7 @@ impl Command {
 }
 
 /// Examines the cores that a program has just left, and warns of what they lack.
+#[cfg(target_os = "linux")]
 pub fn after_fault(cores: &[PathBuf], fault_address: Option<GpuAddress>) -> anyhow::Result<Crash> {
     let mut options = Options::default();
     options.fault_address = fault_address;

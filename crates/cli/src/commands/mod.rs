@@ -1,14 +1,17 @@
-//! One module per command.
+//! One module per command. Those that run programs on a GPU are for Linux, as ROCm is.
 
+#[cfg(target_os = "linux")]
 mod catch;
 mod crash;
 mod demo;
 mod disasm;
+#[cfg(target_os = "linux")]
 mod doctor;
 mod explain;
 mod export;
 mod manual;
 mod pm4;
+#[cfg(target_os = "linux")]
 mod record;
 mod stats;
 mod tokens;
@@ -28,8 +31,10 @@ pub enum Command {
     View(view::Command),
     #[command(flatten)]
     Export(export::Command),
+    #[cfg(target_os = "linux")]
     #[command(flatten)]
     Record(record::Command),
+    #[cfg(target_os = "linux")]
     #[command(flatten)]
     Catch(catch::Command),
     #[command(flatten)]
@@ -40,6 +45,7 @@ pub enum Command {
     Disasm(disasm::Command),
     #[command(flatten)]
     Pm4(pm4::Command),
+    #[cfg(target_os = "linux")]
     #[command(flatten)]
     Doctor(doctor::Command),
     #[command(flatten)]
@@ -54,12 +60,15 @@ impl Command {
             Self::Explain(command) => command.run(),
             Self::View(command) => command.run(),
             Self::Export(command) => command.run(),
+            #[cfg(target_os = "linux")]
             Self::Record(command) => command.run(),
+            #[cfg(target_os = "linux")]
             Self::Catch(command) => command.run(),
             Self::Crash(command) => command.run(),
             Self::Tokens(command) => command.run(),
             Self::Disasm(command) => command.run(),
             Self::Pm4(command) => command.run(),
+            #[cfg(target_os = "linux")]
             Self::Doctor(command) => command.run(),
             Self::Manual(command) => command.run(),
         }

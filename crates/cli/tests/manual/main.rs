@@ -1,6 +1,6 @@
 //! The manual's commands work as typed, and its links lead somewhere.
 //!
-//! `sh` blocks are run. `console` blocks show a session that needs a GPU or a program of the reader's, so
+//! `sh` blocks are run. `console` blocks show commands that need a GPU or a program of the reader's, so
 //! only their flags are checked.
 #![cfg(unix)]
 
@@ -44,7 +44,7 @@ fn commands_run() {
 }
 
 #[test]
-fn sessions_use_flags_that_exist() {
+fn commands_that_need_a_gpu_use_flags_that_exist() {
     for (path, page) in pages() {
         for line in lines_of_blocks(&page, "console").filter_map(|line| line.strip_prefix("$ wavetap ")) {
             let arguments = line.split_whitespace().take_while(|&word| word != "--" && word != "#");

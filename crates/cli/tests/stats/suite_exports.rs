@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use wavetap_capture::{Recorder, Request, Tool};
+use wavetap::capture::{Recorder, Request, Tool};
 use wavetap_testkit::{case, tool};
 
 use crate::support::{Folder, run, small_capture, trace};

@@ -1,9 +1,9 @@
 //! Each kind of doubt, planted.
 
 use serde_json::{Value, json};
+use wavetap::capture::{self as capture, EngineStatus, Gpu, Recorder, Request, Tool};
 use wavetap::core::Cycle;
 use wavetap::decode::TraceWriter;
-use wavetap_capture::{self as capture, EngineStatus, Gpu, Recorder, Request, Tool};
 
 use crate::support::{
     Folder, TRACED_CU, assert_says, code_object, doubts, launched, run_wave, small_capture, trace,

@@ -112,7 +112,7 @@ impl Format {
             Generation::Gfx10 => &formats::GFX10,
             Generation::Gfx11 => &formats::GFX11,
             Generation::Gfx12 => &formats::GFX12,
-            Generation::Gfx1250 => &formats::GFX1250,
+            _ => &formats::GFX1250,
         }
     }
 

@@ -89,7 +89,9 @@ impl CoreSettings {
             );
             obstacles.push(obstacle(problem, remedy));
         }
-        CoreFiles { host, gpu, obstacles }
+        let mut files = CoreFiles::default();
+        (files.host, files.gpu, files.obstacles) = (host, gpu, obstacles);
+        files
     }
 
     /// The program or socket that takes core files in place of a file.
@@ -215,8 +217,8 @@ mod tests {
         assert!(found.obstacles[0].problem.contains("a core file is missing"));
 
         write_core(&host, Duration::ZERO);
-        let whole = CoreFiles { host: Some(host), gpu: Some(gpu), obstacles: Vec::new() };
-        assert_eq!(settings(None, "core").find(&fault, fault.time, false), whole);
+        let found = settings(None, "core").find(&fault, fault.time, false);
+        assert_eq!((found.host, found.gpu, found.obstacles), (Some(host), Some(gpu), Vec::new()));
         assert!(
             settings(None, "core").find(&fault, fault.time, true).obstacles[0].problem.contains("overwrite")
         );

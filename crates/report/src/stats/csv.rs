@@ -2,7 +2,6 @@ use std::io::{self, Write};
 
 use wavetap_analyze::stats::{Cost, Grouping, Subject};
 
-use super::table::label;
 use super::{ListingRow, Profile, Selection, listing};
 use crate::csv::Text;
 
@@ -62,7 +61,7 @@ pub fn write_csv(
             [origin.agent, origin.dispatch].map(|id| id.map(|id| id.to_string()).unwrap_or_default());
         let (path, process) = (origin.path.to_string_lossy(), origin.process.as_deref().unwrap_or_default());
         for row in profile.top_rows(selection) {
-            let label = label(&row.subject, profile.program);
+            let label = row.subject.label(profile.program);
             writeln!(
                 out,
                 "{},{},{},{},{agent},{dispatch}",

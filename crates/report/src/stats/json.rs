@@ -83,6 +83,9 @@ enum Description {
     Unmatched {
         unmatched: &'static str,
     },
+    Other {
+        label: String,
+    },
 }
 
 fn describe(subject: Subject, program: &Program) -> Description {
@@ -96,5 +99,6 @@ fn describe(subject: Subject, program: &Program) -> Description {
         Subject::Kernel(kernel) => Description::Kernel { kernel },
         Subject::Opcode(opcode) => Description::Opcode { opcode },
         Subject::Unmatched(category) => Description::Unmatched { unmatched: category_name(category) },
+        other => Description::Other { label: other.label(program) },
     }
 }

@@ -24,11 +24,19 @@ pub struct Profile<'a> {
 
 /// Which rows to show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Selection {
     /// What a row stands for.
     pub by: Grouping,
     /// The most rows in one ranking.
     pub top: usize,
+}
+
+impl Selection {
+    /// The `top` costliest rows of each ranking.
+    pub fn new(by: Grouping, top: usize) -> Self {
+        Self { by, top }
+    }
 }
 
 impl Profile<'_> {

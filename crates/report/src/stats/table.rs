@@ -1,7 +1,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use wavetap_analyze::stats::{Cost, Grouping, Row, Stats, Subject, category_name};
+use wavetap_analyze::stats::{Cost, Grouping, Row, Stats, Subject};
 use wavetap_codeobj::short_name;
 use wavetap_core::Pc;
 use wavetap_store::Program;
@@ -171,7 +171,7 @@ impl Page<'_> {
             part(cost.stall),
             part(cost.idle),
             pc.map(|pc| pc.to_string()).unwrap_or_default(),
-            label(subject, program),
+            subject.label(program),
             pc.and_then(|pc| short_source(pc, program)).unwrap_or_default(),
         ]
     }
@@ -188,15 +188,6 @@ fn costliest<'a>(profiles: &[Profile<'a>], count: usize) -> Vec<Profile<'a>> {
     indices.truncate(count);
     indices.sort_unstable();
     indices.into_iter().map(|index| profiles[index]).collect()
-}
-
-pub(super) fn label(subject: &Subject, program: &Program) -> String {
-    match subject {
-        Subject::Instruction(pc) => program.text(*pc).unwrap_or_default(),
-        Subject::Line(None) => "(no line info)".to_owned(),
-        Subject::Line(Some(text)) | Subject::Kernel(text) | Subject::Opcode(text) => text.clone(),
-        Subject::Unmatched(category) => format!("(unmatched {})", category_name(*category)),
-    }
 }
 
 fn short_source(pc: Pc, program: &Program) -> Option<String> {

@@ -66,7 +66,7 @@ impl Sink for Recorder<'_> {
         let kept = (piece.instructions.len() as u64).min(self.allowance) as usize;
         self.allowance -= kept as u64;
         let end = piece.end.filter(|_| kept == piece.instructions.len());
-        let piece = WavePiece { instructions: &piece.instructions[..kept], end, ..*piece };
+        let piece = WavePiece::new(piece.wave, &piece.instructions[..kept], piece.timeline, end);
 
         let (id, place, begin) = (piece.wave.id, piece.wave.place, piece.wave.begin);
         let new = || RecordedWave { place, begin, end: None, columns: Columns::new(begin) };

@@ -90,10 +90,7 @@ impl Directory {
         summary.unmatched += end.unmatched;
         summary.end = summary.end.max(end.time);
         sink.settled(wave.begin);
-        sink.wave(
-            &WavePiece { wave: &wave, instructions: &instructions, timeline: &timeline, end: Some(end) },
-            listing,
-        );
+        sink.wave(&WavePiece::new(&wave, &instructions, &timeline, Some(end)), listing);
     }
 }
 

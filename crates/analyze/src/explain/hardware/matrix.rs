@@ -67,7 +67,7 @@ fn of_mnemonic(generation: Generation, target: Option<Target>, mnemonic: &str) -
         Generation::Gfx9 => MFMA,
         Generation::Gfx10 | Generation::Gfx11 => GFX11_WMMA,
         Generation::Gfx12 => GFX12_WMMA,
-        Generation::Gfx1250 => GFX1250_WMMA,
+        _ => GFX1250_WMMA,
     };
     let row = table.iter().find(|(parts, _)| parts.iter().all(|part| mnemonic.contains(part)));
     row.map_or(0, |&(_, cycles)| cycles)

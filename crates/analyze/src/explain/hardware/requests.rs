@@ -1,6 +1,6 @@
 //! Which wait counters an instruction raises, on each generation.
 
-use wavetap_core::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12, Gfx1250};
+use wavetap_core::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
 use wavetap_isa::{Access, Class, Counter};
 use wavetap_store::Operation;
 
@@ -63,10 +63,10 @@ fn vector_memory(generation: Generation, operation: &Operation) -> Option<Reques
         _ if mnemonic.starts_with("tensor_") => Counter::Tensor,
         (Gfx9, _) | (Gfx10 | Gfx11, Cause::WaitLoad) => Counter::Vm,
         (Gfx10 | Gfx11, _) => Counter::Vs,
-        (Gfx12 | Gfx1250, _) if operation.class == Class::Bvh => Counter::Bvh,
-        (Gfx12 | Gfx1250, _) if is_sample => Counter::Sample,
-        (Gfx12 | Gfx1250, Cause::WaitLoad) => Counter::Load,
-        (Gfx12 | Gfx1250, _) => Counter::Store,
+        _ if operation.class == Class::Bvh => Counter::Bvh,
+        _ if is_sample => Counter::Sample,
+        (_, Cause::WaitLoad) => Counter::Load,
+        _ => Counter::Store,
     };
     Some(in_order(counter, cause))
 }

@@ -13,6 +13,7 @@ use crate::explain::{Cause, Causes, Cycles, Distribution};
 
 /// A line of a source file. It prints without the file's folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[non_exhaustive]
 pub struct SourceLine {
     /// The path as the compiler recorded it.
     pub file: String,

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::json;
 use wavetap_analyze::stats::{Cost, Stats};
-use wavetap_core::{Generation, Pc};
+use wavetap_core::Pc;
 use wavetap_store::{Dispatch, Program, SYNTHETIC_MARK, Verdict};
 
 use self::engine::{EngineFiles, EngineSink, IndexEntry, Numbering};
@@ -142,12 +142,7 @@ fn write_code(folder: &Path, rows: &[ListingRow]) -> io::Result<impl Iterator<It
 }
 
 fn write_index(folder: &Path, dispatch: &Dispatch, engines: &[EngineFiles<'_>]) -> io::Result<()> {
-    let gfxip = match dispatch.generation() {
-        Generation::Gfx9 => 9,
-        Generation::Gfx10 => 10,
-        Generation::Gfx11 => 11,
-        Generation::Gfx12 | Generation::Gfx1250 => 12,
-    };
+    let gfxip = dispatch.generation().major();
     let with_waves = engines.iter().filter(|engine| !engine.waves.is_empty());
     let waves: BTreeMap<_, _> = with_waves.map(|engine| (engine.number, &engine.waves)).collect();
     let mut index = json!({
