@@ -3,6 +3,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use wavetap_core::{Generation, Target};
+use wavetap_decode::Error::UnknownHeader;
 
 use crate::Extent;
 
@@ -58,6 +59,9 @@ impl Error {
             Self::Malformed { .. } | Self::Manifest { .. } => "copy the file again from where it was made",
             Self::Unsupported { .. } => "capture with Mesa RADV on an RDNA GPU (MESA_VK_TRACE=rgp)",
             Self::Recording { .. } => "record again",
+            Self::Trace { cause: UnknownHeader(word), .. } if word.to_le_bytes().starts_with(b"\x7fELF") => {
+                "this is an ELF file: `wavetap disasm` shows a code object, and `wavetap crash` reads a core"
+            }
             Self::Trace { .. } => "give the .att files that a profiler wrote, or the folder that holds them",
             Self::Code { cause, .. } if cause.needs_target() => "name the GPU with --arch gfxNNN",
             Self::Code { .. } => "give the AMD GPU code object that ran, such as a .out, .co or .hsaco file",

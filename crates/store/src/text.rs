@@ -6,8 +6,18 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Extent};
 
+/// Text is read whole. This has room for a wave of 40 million instructions.
+const MOST_BYTES: u64 = 1 << 30;
+
 pub(crate) fn read(path: &Path) -> Result<String, Error> {
-    Extent::file(path).read().map(decode).map_err(Error::unreadable(path))
+    let file = Extent::file(path);
+    if file.size() > MOST_BYTES {
+        return Err(Error::malformed(
+            path,
+            format_args!("expected at most {MOST_BYTES} bytes, found {}", file.size()),
+        ));
+    }
+    file.read().map(decode).map_err(Error::unreadable(path))
 }
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {

@@ -5,12 +5,14 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod command;
 mod corpus;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io, thread};
 
+pub use command::{Run, assert_says, run};
 pub use corpus::{Case, CaseCode, case, cases};
 
 /// The root of the checkout.

@@ -15,7 +15,7 @@ const MOST_WARNINGS_PER_RANK: usize = 8;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Says which kernel and line crashed, from GPU core files
+    /// Say which kernel and line crashed, from GPU core files
     Crash(Arguments),
 }
 

@@ -55,19 +55,10 @@ fn temporary_folder() -> anyhow::Result<PathBuf> {
 
 /// Shows each command as the user would type it, and then runs it.
 fn tour(folder: &Path) -> anyhow::Result<ExitCode> {
-    let mut source_map = OsString::from(".=");
-    source_map.push(folder);
     let steps: [&[OsString]; _] = [
         &["stats".into(), folder.into(), "--top".into(), "8".into()],
         &["explain".into(), folder.into()],
-        &[
-            "view".into(),
-            folder.into(),
-            "--source-map".into(),
-            source_map,
-            "-o".into(),
-            folder.join("report.html").into(),
-        ],
+        &["view".into(), folder.into(), "-o".into(), folder.join("report.html").into()],
     ];
     output::print(|out, style| style.paragraph(out, "", INTRODUCTION))?;
     for words in steps {

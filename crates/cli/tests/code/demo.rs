@@ -5,13 +5,13 @@ use crate::wavetap;
 #[test]
 fn the_demo_runs_every_command_and_labels_each_result() {
     let folder = tempfile::tempdir().unwrap();
-    let out = wavetap(folder.path(), &["demo", "-o", "a sample"]).succeeded();
+    let out = wavetap(folder.path(), &["demo", "-o", "a sample"]).ok();
     let sections: Vec<_> = out.split("\n$ wavetap ").collect();
     let commands: Vec<_> = sections[1..].iter().filter_map(|section| section.split(' ').next()).collect();
     assert_eq!(commands, ["stats", "explain", "view"]);
     assert!(sections[..3].iter().all(|section| section.to_lowercase().contains("synthetic")), "{out}");
     assert!(sections[3].contains("wrote a sample/report.html") && sections[3].contains("gemm.hip"), "{out}");
-    wavetap(folder.path(), &["stats", "a sample", "--strict"]).succeeded();
+    wavetap(folder.path(), &["stats", "a sample", "--strict"]).ok();
 }
 
 #[test]

@@ -14,13 +14,13 @@ fn folder() -> TempDir {
 fn a_listing_shows_resources_and_source_lines() {
     let folder = folder();
     let run = wavetap(folder.path(), &["disasm", "gemm.co", "--top", "16"]);
-    assert!(run.errors.contains("raw dwords"), "{}", run.errors);
-    insta::assert_snapshot!(run.succeeded());
+    assert!(run.stderr.contains("raw dwords"), "{}", run.stderr);
+    insta::assert_snapshot!(run.ok());
 }
 
 #[test]
 fn a_list_shows_no_code() {
-    insta::assert_snapshot!(wavetap(folder().path(), &["disasm", "gemm.co", "--list"]).succeeded());
+    insta::assert_snapshot!(wavetap(folder().path(), &["disasm", "gemm.co", "--list"]).ok());
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn json_and_csv_cover_the_whole_kernel() {
     let matrix = instructions.iter().find(|it| it["class"] == "matrix").unwrap();
     assert_eq!(matrix["source"][0]["function"], "multiply");
 
-    let csv = wavetap(folder.path(), &["disasm", "gemm.co", "--format", "csv"]).succeeded();
+    let csv = wavetap(folder.path(), &["disasm", "gemm.co", "--format", "csv"]).ok();
     assert_eq!(csv.lines().count(), 1 + instructions.len());
 }
 
@@ -47,22 +47,22 @@ fn a_bad_file_does_not_hide_a_good_one() {
     let folder = folder();
     fs::write(folder.path().join("empty.co"), "").unwrap();
     let run = wavetap(folder.path(), &["disasm", "empty.co", "gemm.co", "--list"]);
-    assert_eq!(run.status, Some(1));
-    assert!(run.errors.contains("empty.co: expected a code object, found an empty file"), "{}", run.errors);
-    assert!(run.out.contains("demo_gemm"));
+    assert_eq!(run.status, 1);
+    assert!(run.stderr.contains("empty.co: expected a code object, found an empty file"), "{}", run.stderr);
+    assert!(run.stdout.contains("demo_gemm"));
 }
 
 #[test]
 fn a_pattern_that_matches_nothing_is_an_error() {
     let run = wavetap(folder().path(), &["disasm", "gemm.co", "--kernel", "softmax"]);
-    assert_eq!((run.status, run.out.as_str()), (Some(1), ""));
-    assert!(run.errors.contains("--list"), "{}", run.errors);
+    assert_eq!((run.status, run.stdout.as_str()), (1, ""));
+    assert!(run.stderr.contains("--list"), "{}", run.stderr);
 }
 
 #[test]
 fn a_hand_packed_object_asks_for_the_gpu() {
     let Some(case) = wavetap_testkit::case("gfx1100/tinygrad-ops-20260304-86f6") else { return };
-    assert!(wavetap(&case.folder, &["disasm", "kernel.co"]).errors.contains("--arch"));
-    let listing = wavetap(&case.folder, &["disasm", "kernel.co", "--arch", "gfx1100"]).succeeded();
+    assert!(wavetap(&case.folder, &["disasm", "kernel.co"]).stderr.contains("--arch"));
+    let listing = wavetap(&case.folder, &["disasm", "kernel.co", "--arch", "gfx1100"]).ok();
     assert!(listing.contains("0x114  ds_") && listing.contains("0x11c  ") && !listing.contains(".long"));
 }

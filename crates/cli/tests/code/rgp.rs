@@ -66,12 +66,12 @@ fn every_command_that_reads_traces_opens_them() {
     let folder = tempfile::tempdir().unwrap();
     for file in samples() {
         let file = file.to_str().unwrap();
-        assert!(wavetap(folder.path(), &["stats", file, "--strict"]).succeeded().contains("_amdgpu_cs_main"));
-        assert!(wavetap(folder.path(), &["explain", file]).succeeded().contains("_amdgpu_cs_main"));
-        wavetap(folder.path(), &["diff", file, file]).succeeded();
-        wavetap(folder.path(), &["view", file]).succeeded();
-        wavetap(folder.path(), &["tokens", file]).succeeded();
-        wavetap(folder.path(), &["export", file, "--to", "perfetto", "-o", "trace"]).succeeded();
+        assert!(wavetap(folder.path(), &["stats", file, "--strict"]).ok().contains("_amdgpu_cs_main"));
+        assert!(wavetap(folder.path(), &["explain", file]).ok().contains("_amdgpu_cs_main"));
+        wavetap(folder.path(), &["diff", file, file]).ok();
+        wavetap(folder.path(), &["view", file]).ok();
+        wavetap(folder.path(), &["tokens", file]).ok();
+        wavetap(folder.path(), &["export", file, "--to", "perfetto", "-o", "trace"]).ok();
     }
 }
 
@@ -93,8 +93,8 @@ fn a_container_that_cannot_be_read_says_which_kind_it_is() {
     ] {
         fs::write(folder.path().join("frame.rgp"), bytes).unwrap();
         let run = wavetap(folder.path(), &["stats", "frame.rgp"]);
-        assert_eq!(run.status, Some(1));
-        assert!(run.errors.contains("frame.rgp") && run.errors.contains(kind), "{}", run.errors);
+        assert_eq!(run.status, 1);
+        assert!(run.stderr.contains("frame.rgp") && run.stderr.contains(kind), "{}", run.stderr);
     }
 }
 
@@ -104,8 +104,8 @@ fn a_cut_container_gives_the_engines_that_are_left_and_says_so() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("cut.rgp"), &wavetap_testkit::read(file)[..25_000]).unwrap();
     let run = wavetap(folder.path(), &["stats", "cut.rgp", "--strict"]);
-    assert_eq!(run.status, Some(3));
-    assert!(format!("{}{}", run.out, run.errors).contains("25000 bytes"), "{}{}", run.out, run.errors);
+    assert_eq!(run.status, 3);
+    assert!(format!("{}{}", run.stdout, run.stderr).contains("25000 bytes"), "{}{}", run.stdout, run.stderr);
 }
 
 #[test]

@@ -6,9 +6,9 @@ fn tokens_are_selected_listed_and_counted() {
     wavetap_demo::write_capture(folder.path()).unwrap();
     let tokens = |arguments: &[&str]| wavetap(folder.path(), &[&["tokens", "."], arguments].concat());
 
-    let table = tokens(&["--top", "3"]).succeeded();
+    let table = tokens(&["--top", "3"]).ok();
     assert!(table.lines().count() == 2 + 3 + 1 && table.contains("(synthetic)"), "{table}");
-    let ends = tokens(&["--kind", "wave_end", "--format", "csv"]).succeeded();
+    let ends = tokens(&["--kind", "wave_end", "--format", "csv"]).ok();
     assert_eq!(ends.lines().count(), 1 + 180);
     let counts = tokens(&["--kind", "WAVE_START", "--count", "--format", "json"]).json();
     assert_eq!(counts["traces"][0]["counts"][0]["tokens"], 180);
@@ -18,6 +18,6 @@ fn tokens_are_selected_listed_and_counted() {
         !listed.is_empty() && listed.iter().all(|it| (500..=600).contains(&it["cycle"].as_i64().unwrap()))
     );
 
-    assert_eq!(tokens(&["--engine", "9"]).status, Some(1));
-    assert_eq!(tokens(&["--kind", "nonsense"]).status, Some(2));
+    assert_eq!(tokens(&["--engine", "9"]).status, 1);
+    assert_eq!(tokens(&["--kind", "nonsense"]).status, 2);
 }

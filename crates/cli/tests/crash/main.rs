@@ -8,27 +8,13 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use serde_json::Value;
 use wavetap_corekit::{BUFFER_SIZE, OUT, Process, Stop, Wave};
+use wavetap_testkit::{Run, run};
 
-struct Outcome {
-    status: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-impl Outcome {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
-    }
-}
-
-fn crash(folder: &Path, arguments: &[&str]) -> Outcome {
+fn crash(folder: &Path, arguments: &[&str]) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavetap"));
     command.current_dir(folder).env("WAVETAP_DISASSEMBLER", "none").arg("crash").args(arguments);
-    let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Outcome { status: output.status.code(), stdout, stderr }
+    run(&mut command)
 }
 
 /// `core.100` and `gpucore.100`, with one wave that stores past its buffer.
@@ -55,7 +41,7 @@ fn either_core_or_their_folder_gives_the_line() {
     }
     let sure = crash(folder.path(), &["core.100", "--fault-address", "0x7f0010010000", "--format", "json"]);
     assert_eq!(sure.json()["groups"][0]["in_flight"][1]["confidence"], "high");
-    assert_eq!((sure.status, sure.stderr.as_str()), (Some(0), ""));
+    assert_eq!((sure.status, sure.stderr.as_str()), (0, ""));
 }
 
 #[test]
@@ -63,7 +49,7 @@ fn a_lone_gpu_core_says_how_to_get_the_rest() {
     let folder = cores();
     fs::remove_file(folder.path().join("core.100")).unwrap();
     let outcome = crash(folder.path(), &["gpucore.100"]);
-    assert_eq!(outcome.status, Some(0));
+    assert_eq!(outcome.status, 0);
     assert!(
         outcome.stdout.contains("gfx942") && outcome.stderr.contains("coredumpctl"),
         "{}",
@@ -91,7 +77,7 @@ fn what_cannot_be_read_fails_with_the_reason_and_a_remedy() {
     ];
     for (arguments, status, message) in cases {
         let outcome = crash(folder.path(), arguments);
-        assert_eq!((outcome.status, outcome.stdout.as_str()), (Some(status), ""), "{arguments:?}");
+        assert_eq!((outcome.status, outcome.stdout.as_str()), (status, ""), "{arguments:?}");
         assert!(outcome.stderr.contains(message), "{arguments:?}: {}", outcome.stderr);
     }
 }

@@ -37,7 +37,7 @@ fn the_waves_in_the_json_are_those_that_amd_lists() {
         let outcome = crash(unpack(&cores.join(name)).path(), &[".", "--format", "json"]);
         let theirs = json(cores.join(name).join("expected.json.zst"));
         if list(&theirs["waves"]).is_empty() {
-            assert!(matches!(outcome.status, Some(0 | 1)) && !outcome.stderr.is_empty(), "{name}");
+            assert!(matches!(outcome.status, 0 | 1) && !outcome.stderr.is_empty(), "{name}");
             continue;
         }
         let fields = |wave: &Value| {

@@ -8,20 +8,13 @@ use serde_json::Value;
 use tempfile::TempDir;
 use wavetap::core::{Cycle, Generation, GpuAddress, WavePlace};
 use wavetap::decode::{Category, Dispatch, Header, TraceWriter};
-
-struct Outcome {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
+use wavetap_testkit::{Run, run};
 
 /// Runs in `folder`, without a disassembler, so that the text is the same on every machine.
-fn wavetap(folder: &Path, arguments: &str) -> Outcome {
+fn wavetap(folder: &Path, arguments: &str) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavetap"));
     command.current_dir(folder).env("WAVETAP_DISASSEMBLER", "none").env("COLUMNS", "120");
-    let output = command.args(arguments.split(' ')).output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Outcome { status: output.status.code().unwrap(), stdout, stderr }
+    run(command.args(arguments.split(' ')))
 }
 
 fn with_demo() -> TempDir {

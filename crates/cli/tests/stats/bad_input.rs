@@ -11,6 +11,10 @@ fn nothing_usable_is_a_failure() {
     folder.run("stats .").fails_with(1, &["empty.att", "notes.att"]);
     folder.run("stats none").fails_with(1, &["no thread traces in none", "help:"]);
     folder.run("stats none/readme.md").fails_with(1, &["readme.md", "too short"]);
+    folder
+        .write("k.hsaco", code_object("gfx942", "add"))
+        .run("stats k.hsaco")
+        .fails_with(1, &["wavetap disasm"]);
     folder.run("stats absent").fails_with(1, &["cannot read absent"]);
 }
 

@@ -82,6 +82,32 @@ fn a_damaged_file_is_named() {
 }
 
 #[test]
+fn a_small_index_cannot_multiply_the_work() {
+    let folder = Folder::new();
+    write_directory(&folder, String::into_bytes);
+    let write_index = |engines: u32| {
+        let waves = json!({"0": {"0": {"0": ["se0_sm0_sl0_wv0.json", 100, 160]}}});
+        let engines: Value = (0..engines).map(|engine| (engine.to_string(), waves.clone())).collect();
+        folder.write(
+            format!("{DIRECTORY}/filenames.json"),
+            json!({"gfxip": 9, "wave_filenames": engines}).to_string(),
+        );
+    };
+    write_index(200);
+    assert_eq!(folder.dispatches(".")[0]["verdict"]["waves_traced"], 1);
+    write_index(300);
+    folder.run("stats .").fails_with(1, &[DIRECTORY, "at most 256 shader engines, found 300"]);
+}
+
+#[test]
+fn a_huge_file_is_refused_unread() {
+    let folder = Folder::new();
+    write_directory(&folder, String::into_bytes);
+    fs::File::create(folder.path().join(DIRECTORY).join("code.json")).unwrap().set_len(3 << 30).unwrap();
+    folder.run("stats .").fails_with(1, &["code.json", "at most 1073741824 bytes"]);
+}
+
+#[test]
 fn replayed_waves_give_the_published_totals() {
     for case in cases("gfx9") {
         let Some(directory) = published_directory(&case) else { continue };

@@ -9,47 +9,12 @@ use tempfile::TempDir;
 use wavetap::core::{Cycle, Generation, GpuAddress, WavePlace};
 use wavetap::decode::{self, Category, Header, LoadedCode, TraceWriter};
 use wavetap_testkit::Case;
-
-pub struct Run {
-    pub status: i32,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Run {
-    #[track_caller]
-    pub fn ok(self) -> String {
-        assert_eq!(self.status, 0, "{}", self.stderr);
-        self.stdout
-    }
-
-    #[track_caller]
-    pub fn json(self) -> Value {
-        serde_json::from_str(&self.ok()).unwrap()
-    }
-
-    #[track_caller]
-    pub fn fails_with(&self, status: i32, phrases: &[&str]) {
-        assert_eq!(self.status, status, "{}", self.stderr);
-        assert_says(&self.stderr, phrases);
-    }
-}
-
-#[track_caller]
-pub fn assert_says(text: &str, phrases: &[&str]) {
-    phrases.iter().for_each(|phrase| assert!(text.contains(phrase), "{phrase:?} is not in:\n{text}"));
-}
+pub use wavetap_testkit::{Run, assert_says, run};
 
 pub fn command(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavetap"));
     command.current_dir(folder).env_remove("COLUMNS");
     command
-}
-
-pub fn run(command: &mut Command) -> Run {
-    let output = command.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
 /// A folder to build a capture in, and to run the command in.

@@ -87,6 +87,19 @@ fn without_a_marker_the_load_address_is_suggested_but_not_assumed() {
 }
 
 #[test]
+fn the_load_address_is_suggested_for_a_hand_packed_object_too() {
+    let mut writer = launched(false);
+    whole_wave(&mut writer, 100, TRACED_CU);
+    let (folder, mut hand_packed) = (Folder::new(), code_object("gfx942", "add"));
+    hand_packed[..0x28].fill(0);
+    hand_packed[0x30..0x34].fill(0);
+    folder.write("se0.att", writer.finish()).write("kernel.co", hand_packed);
+    folder.run("stats . --strict").fails_with(3, &["--code-at 0x7f0000000000=./kernel.co"]);
+    folder.run("stats . --strict --code-at 0x7f0000000000=kernel.co").fails_with(3, &["--arch"]);
+    folder.run("stats . --strict --code-at 0x7f0000000000=kernel.co --arch gfx942").ok();
+}
+
+#[test]
 fn a_recording_adds_what_the_trace_cannot_show() {
     let folder = Folder::new();
     let recorder = Recorder::create(&Request::new(folder.path().join("capture")), Tool::Hsa).unwrap();

@@ -24,11 +24,14 @@ fn it_names_the_page_and_every_embedded_file() {
     let folder = sample();
     let account = |options| String::from_utf8(view(folder.path(), options).stdout).unwrap();
 
-    let mapped = account(&["--source-map", ".=trace"]);
+    assert!(account(&[]).contains("embedded the text of 1 source file"));
+
+    fs::rename(folder.path().join("trace/gemm.hip"), folder.path().join("moved.hip")).unwrap();
+    let mapped = account(&["--source-map", "gemm.hip=moved.hip"]);
     assert!(mapped.starts_with("wrote report.html") && mapped.contains("embedded the text of 1 source file"));
-    assert!(mapped.contains("gemm.hip"), "{mapped}");
+    assert!(mapped.contains("moved.hip"), "{mapped}");
     assert!(account(&[]).contains("--source-map OLD=NEW"));
-    assert!(!account(&["--source-map", ".=trace", "--no-source"]).contains("gemm.hip"));
+    assert!(!account(&["--source-map", "gemm.hip=moved.hip", "--no-source"]).contains("moved.hip"));
 }
 
 #[test]

@@ -73,7 +73,7 @@ impl<'a> Code<'a> {
     ) -> Option<usize> {
         self.program.frames(pc).into_iter().rev().fold(None, |parent, frame| {
             let Some(path) = frame.file else { return parent };
-            let copy = self.program.source_copy(&path).map(Into::into);
+            let copy = self.program.source_copy(&path);
             let file = files.index(Wanted { path, copy });
             let function = frame.function.unwrap_or_default();
             Some(frames.index(Frame { function, file, line: frame.line.unwrap_or(0), parent }))

@@ -89,7 +89,7 @@ impl Directory {
 
     /// The source files that were copied into the directory at `path`.
     pub fn source_copies(path: &Path) -> SourceCopies {
-        let mut copies = SourceCopies::new();
+        let mut copies = SourceCopies::default();
         collect_copies(
             path,
             &text::read_json(&path.join("snapshots.json")).unwrap_or_default(),
@@ -136,30 +136,30 @@ impl Directory {
     }
 
     fn add_files(&mut self, index: files::Index) {
+        // A file counts once, however often the index names it.
+        let mut named = BTreeSet::new();
+        let mut new_files = |entries: Vec<Vec<Value>>| -> Vec<PathBuf> {
+            let paths = entries.iter().filter_map(|entry| own_file(&self.path, entry.first()?.as_str()?));
+            paths.filter(|path| named.insert(path.clone())).collect()
+        };
         let mut missing = 0;
         for (engine, simds) in index.wave_filenames.into_iter().flatten() {
             let slots = simds.into_iter().flatten().flat_map(|(_, slots)| slots).flatten();
             let mut entries: Vec<_> =
                 slots.flat_map(|(_, waves)| waves).flatten().map(|(_, entry)| entry).collect();
             entries.sort_by_key(|entry| entry.get(1).and_then(Value::as_i64));
-            let present: Vec<_> =
-                self.named_files(&entries).into_iter().filter(|file| file.exists()).collect();
-            missing += (entries.len() - present.len()) as u64;
+            let listed = entries.len();
+            let present: Vec<_> = new_files(entries).into_iter().filter(|file| file.exists()).collect();
+            missing += (listed - present.len()) as u64;
             self.engines.entry(engine).or_default().waves = present;
         }
         for (engine, entries) in index.other_simd_filenames.into_iter().flatten() {
-            self.engines.entry(engine).or_default().other_simd =
-                self.named_files(&entries.unwrap_or_default());
+            self.engines.entry(engine).or_default().other_simd = new_files(entries.unwrap_or_default());
         }
         for (engine, entries) in index.shaderdata_filenames.into_iter().flatten() {
-            self.engines.entry(engine).or_default().shader_data =
-                self.named_files(&entries.unwrap_or_default());
+            self.engines.entry(engine).or_default().shader_data = new_files(entries.unwrap_or_default());
         }
         self.doubts.extend((missing > 0).then_some(Doubt::MissingWaves { count: missing }));
-    }
-
-    fn named_files(&self, entries: &[Vec<Value>]) -> Vec<PathBuf> {
-        entries.iter().filter_map(|entry| own_file(&self.path, entry.first()?.as_str()?)).collect()
     }
 
     fn add_occupancy(&mut self, code: &[TextRow]) {
@@ -178,7 +178,7 @@ fn own_file(directory: &Path, name: &str) -> Option<PathBuf> {
 /// `tree` nests by path component. Its depth is bounded by the JSON parser's.
 fn collect_copies(directory: &Path, tree: &Value, path: &str, copies: &mut SourceCopies) {
     if let Some(copy) = tree.as_str().and_then(|name| own_file(directory, name)) {
-        copies.insert(path.to_owned(), copy);
+        copies.listed.insert(path.to_owned(), copy);
     }
     let separator = if path.is_empty() || path.ends_with('/') { "" } else { "/" };
     for (component, subtree) in tree.as_object().into_iter().flatten() {

@@ -58,7 +58,7 @@ impl Candidates {
             placed: Objects { generation, by_id: [].into(), by_address: [].into() },
             spare: vec![],
             target: None,
-            source_copies: [].into(),
+            source_copies: SourceCopies::default(),
         }
     }
 
@@ -77,7 +77,10 @@ impl Candidates {
             },
             spare: found.spare_code.iter().map(|extent| files.get(extent)).collect(),
             target: options.arch.or(found.target).filter(|target| target.generation() == generation),
-            source_copies: found.decoded.as_deref().map(Directory::source_copies).unwrap_or_default(),
+            source_copies: SourceCopies {
+                folder: Some(found.origin.path.clone()),
+                ..found.decoded.as_deref().map(Directory::source_copies).unwrap_or_default()
+            },
         }
     }
 
@@ -116,7 +119,10 @@ impl Candidates {
     /// can confirm it, so it is for the user to pass on.
     pub fn suggest(&self, entry: Pc) -> Option<(Extent, GpuAddress)> {
         let file = only(self.spare.iter())?;
-        let object = file.object(self.placed.generation).ok()?;
+        // A hand-packed object names no GPU, but its layout is the same for any.
+        let any_gpu = Target::all().find(|target| target.generation() == self.placed.generation);
+        let object = CodeObject::parse(file.extent.contents().ok()?, self.target.or(any_gpu)).ok();
+        let object = object.filter(|object| object.target().generation() == self.placed.generation)?;
         let kernel = match object.functions() {
             [] => only(object.code_sections())?.address,
             _ => only(object.kernels())?.address,

@@ -19,6 +19,9 @@ use crate::decoded::Directory;
 use crate::layout::Found;
 use crate::{Doubt, Error, KernelPattern, Options, Origin, Program, Progress, RecordedTotals, Verdict};
 
+/// The largest GPU has 32. Each costs a sink, so a small index must not be able to name thousands.
+const MOST_ENGINES: usize = 256;
+
 /// One shader engine of a [`Dispatch`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -118,7 +121,7 @@ impl Dispatch {
         let opened = fallback.map(|path| Directory::open(path, target));
         let opened = opened.and_then(|opened| opened.map_err(|error| errors.push(error)).ok());
 
-        let (source, engines) = match (raw, opened) {
+        let (source, engines): (_, Vec<_>) = match (raw, opened) {
             (Some((raw, engines)), None) => (Source::Raw(raw), engines),
             (_, Some((directory, program))) => {
                 found.counter_names.clone_from(&directory.counter_names);
@@ -129,6 +132,10 @@ impl Dispatch {
             }
             (None, None) => return Err(errors),
         };
+        if engines.len() > MOST_ENGINES {
+            let cause = format!("expected at most {MOST_ENGINES} shader engines, found {}", engines.len());
+            return Err(vec![Error::malformed(&found.origin.path, cause)]);
+        }
         if let Some(path) = found.decoded.as_ref().filter(|_| found.counter_names.is_empty()) {
             found.counter_names = Directory::counter_names(path);
         }

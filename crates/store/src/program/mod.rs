@@ -1,11 +1,12 @@
 //! The code behind a dispatch's PCs, from code objects or from a listing.
 
 mod objects;
+mod sources;
 mod text;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use wavetap_codeobj::{Frame, KernelMetadata};
 use wavetap_core::{Generation, Pc, Target};
@@ -13,6 +14,7 @@ use wavetap_decode::Line;
 use wavetap_isa::{Access, Class, Instruction, WaitCounts};
 
 pub(crate) use self::objects::{CodeFile, Objects};
+pub(crate) use self::sources::SourceCopies;
 pub(crate) use self::text::{TextListing, TextRow};
 
 /// What the instruction at a PC does.
@@ -68,9 +70,6 @@ pub struct Program {
     source_copies: SourceCopies,
 }
 
-/// The copies in a decoded directory, by the paths of their originals.
-pub(crate) type SourceCopies = BTreeMap<String, PathBuf>;
-
 #[derive(Debug)]
 enum Code {
     Objects(Objects),
@@ -83,12 +82,12 @@ impl Program {
             generation: objects.generation,
             target,
             code: Code::Objects(objects),
-            source_copies: [].into(),
+            source_copies: SourceCopies::default(),
         }
     }
 
     pub(crate) fn of_text(generation: Generation, target: Option<Target>, listing: TextListing) -> Self {
-        Self { generation, target, code: Code::Text(listing), source_copies: [].into() }
+        Self { generation, target, code: Code::Text(listing), source_copies: SourceCopies::default() }
     }
 
     pub(crate) fn with_source_copies(self, source_copies: SourceCopies) -> Self {
@@ -167,9 +166,10 @@ impl Program {
         }
     }
 
-    /// The copy of a source file that rocprofv3 put into its decoded output.
-    pub fn source_copy(&self, file: &str) -> Option<&Path> {
-        self.source_copies.get(file).map(AsRef::as_ref)
+    /// The copy of a source file that rocprofv3 put into its decoded output, or that lies in the capture's
+    /// folder under its relative path.
+    pub fn source_copy(&self, file: &str) -> Option<PathBuf> {
+        self.source_copies.find(file)
     }
 
     pub(crate) fn line(&self, pc: Pc) -> Option<Line> {

@@ -1,3 +1,5 @@
+//! `wavetap pm4`.
+
 use std::process::{Command, Output};
 
 use serde_json::Value;

@@ -1,0 +1,4 @@
+//! `wavetap catch`.
+#![cfg(target_os = "linux")]
+
+mod suite_runtime;
