@@ -183,7 +183,9 @@ impl Simulator {
 fn driver_library() -> PathBuf {
     let test = env::current_exe().expect("the test knows its file");
     let mut candidates = test.ancestors().map(|folder| folder.join("deps/libwavetap_sim.so"));
-    candidates.find(|library| library.exists()).expect("cargo has built libwavetap_sim.so")
+    candidates
+        .find(|library| library.exists())
+        .expect("wavetap-sim is a dev-dependency, so that cargo builds it")
 }
 
 fn limit_core_files(allowed: bool) -> io::Result<()> {

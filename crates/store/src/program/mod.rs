@@ -5,7 +5,6 @@ mod sources;
 mod text;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use wavetap_codeobj::{Frame, KernelMetadata};

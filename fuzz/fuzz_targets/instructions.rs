@@ -1,0 +1,44 @@
+//! Instructions, as bytes and as text. The first byte picks the GPU.
+#![no_main]
+
+use libfuzzer_sys::fuzz_target;
+use wavetap::core::{GpuAddress, Target};
+use wavetap::dbgapi::Architecture;
+use wavetap::decode::Line;
+use wavetap::isa::{self, Access, Class, WaitCounts};
+
+fn as_bytes(target: Target, bytes: &[u8]) {
+    Line::from_bytes(target, bytes);
+    let Ok(instruction) = isa::decode(target, bytes) else { return };
+    assert!((4..=bytes.len()).contains(&instruction.size()));
+    assert!(!instruction.mnemonic().is_empty());
+    instruction.is_valid(target);
+    instruction.wait_counts();
+    instruction.branch_target(u64::MAX);
+    instruction.written_registers(64);
+    instruction.memory_operands(target).map(|operands| operands.registers());
+    let architecture = Architecture::from_name(target.name());
+    if let Some(Ok(classified)) = architecture.map(|it| it.instruction(GpuAddress(!3), bytes)) {
+        classified.kind();
+        classified.can_execute_displaced();
+    }
+}
+
+fn as_text(text: &str) {
+    Line::from_text(text, u64::MAX);
+    Class::of_mnemonic(text);
+    Access::of_text(text);
+    WaitCounts::of_text(text);
+    isa::branch_target_of_text(text, u64::MAX);
+}
+
+fn samples() -> impl Iterator<Item = Vec<u8>> {
+    let lines = ["s_waitcnt vmcnt(1) lgkmcnt(0)", "s_wait_loadcnt_dscnt 0x102", "s_cbranch_scc1 65529 // x"];
+    lines.into_iter().map(|line| [b"\0", line.as_bytes()].concat())
+}
+
+fuzz_target!(init: wavetap_fuzz::seeds::plant("instructions", samples), |input: &[u8]| {
+    let Some((&gpu, bytes)) = input.split_first() else { return };
+    as_bytes(Target::all().nth(usize::from(gpu) % Target::all().count()).unwrap(), bytes);
+    as_text(&String::from_utf8_lossy(bytes));
+});
