@@ -7,3 +7,5 @@ export CARGO_INCREMENTAL=0 PYTHONDONTWRITEBYTECODE=1
 bash ci/setup.sh
 bash ci/lint.sh
 cargo xtask test
+bash ci/packages.sh
+bash ci/semver.sh

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Each crate works alone, and the offline commands compile away from Linux.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# This builds each crate from its package, with nothing but its own dependencies.
+CARGO_PROFILE_DEV_DEBUG=false cargo package --locked --workspace --allow-dirty
+
+mapfile -t layers < <(sed -n '/^\[features\]/,/^$/s/ = .*//p' crates/wavetap/Cargo.toml)
+for layer in "${layers[@]}"; do
+    cargo check --locked --quiet --package wavetap --no-default-features --features "$layer"
+done
+
+needed=$(cargo tree --locked --package wavetap --no-default-features --features decode --edges normal --prefix none)
+if grep -E '^(clap|libloading|parquet|wavetap-hsa|wavetap-sys) ' <<<"$needed"; then
+    echo "the decode layer must not need the crates above" >&2
+    exit 1
+fi
+
+windows=x86_64-pc-windows-msvc
+rust=$(rustc --version | cut -d ' ' -f 2)
+sysroot=$PWD/target/tools/$windows-$rust
+if [[ ! -d $sysroot ]]; then
+    micromamba create --yes --quiet --no-deps --channel conda-forge --prefix "$sysroot" "rust-std-$windows=$rust"
+fi
+CARGO_ENCODED_RUSTFLAGS=--sysroot=$sysroot cargo check --locked --package wavetap-cli --target "$windows"
