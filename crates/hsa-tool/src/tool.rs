@@ -13,7 +13,7 @@ use crate::events::Events;
 use crate::hooks;
 use crate::message::tell;
 use crate::queue::Queue;
-use crate::record::{Session, Tracer};
+use crate::record::{Capture, Tracer};
 use crate::runtime::{self, Gpu, Runtime};
 use crate::sync::{lock, read, write};
 
@@ -27,7 +27,7 @@ pub struct Tool {
     pub catcher: Option<Catcher>,
     /// By the address that the program knows them by.
     pub queues: Mutex<HashMap<usize, Arc<Queue>>>,
-    session: Option<&'static Session>,
+    capture: Option<&'static Capture>,
     gpus: Vec<Gpu>,
     /// One for each GPU: none without `record`, or if its architecture is unknown.
     tracers: Vec<Option<Tracer>>,
@@ -40,13 +40,13 @@ impl Tool {
     ///
     /// `table` is the runtime's live API table, which no other thread uses yet.
     pub unsafe fn load(table: *mut HsaApiTable) -> bool {
-        let (session, catcher) = (Session::of_this_process(), Catcher::from_env());
-        if session.is_none() && catcher.is_none() {
+        let (capture, catcher) = (Capture::of_this_process(), Catcher::from_env());
+        if capture.is_none() && catcher.is_none() {
             return false;
         }
         // SAFETY: as the caller promises.
-        let started = unsafe { Self::start(table, session, catcher) };
-        started.inspect_err(|error| report(session, format!("cannot watch this process: {error}"))).is_ok()
+        let started = unsafe { Self::start(table, capture, catcher) };
+        started.inspect_err(|error| report(capture, format!("cannot watch this process: {error}"))).is_ok()
     }
 
     /// # Safety
@@ -54,7 +54,7 @@ impl Tool {
     /// As for [`Self::load`].
     unsafe fn start(
         table: *mut HsaApiTable,
-        session: Option<&'static Session>,
+        capture: Option<&'static Capture>,
         catcher: Option<Catcher>,
     ) -> Result<(), runtime::Error> {
         // SAFETY: as the caller promises.
@@ -64,10 +64,10 @@ impl Tool {
             return Ok(());
         }
         let gpus = runtime.gpus()?;
-        let tracers = gpus.iter().map(|gpu| Tracer::new(session?, gpu)).collect();
+        let tracers = gpus.iter().map(|gpu| Tracer::new(capture?, gpu)).collect();
         let (code, queues, events) = (Code::default(), Mutex::default(), Events::open());
         let tool =
-            Box::leak(Box::new(Self { runtime, code, events, catcher, queues, session, gpus, tracers }));
+            Box::leak(Box::new(Self { runtime, code, events, catcher, queues, capture, gpus, tracers }));
         *write(&CURRENT) = Some(tool);
         // SAFETY: as the caller promises, and `runtime` was copied from this table.
         unsafe { hooks::install(table, &tool.runtime) }?;
@@ -104,7 +104,7 @@ impl Tool {
     }
 
     pub fn problem(&self, message: String) {
-        report(self.session, message);
+        report(self.capture, message);
     }
 
     /// # Safety
@@ -145,9 +145,9 @@ impl Tool {
     }
 }
 
-fn report(session: Option<&Session>, message: String) {
-    match session {
-        Some(session) => session.problem(message),
+fn report(capture: Option<&Capture>, message: String) {
+    match capture {
+        Some(capture) => capture.problem(message),
         None => tell(message),
     }
 }

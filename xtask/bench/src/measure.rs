@@ -13,6 +13,8 @@ use wait4::Wait4;
 use crate::stage::Stage;
 use crate::workload::Workload;
 
+const RESET_PEAK_MEMORY: &str = "5";
+
 #[derive(Clone, Copy)]
 pub struct Measured {
     pub seconds: f64,
@@ -22,6 +24,7 @@ pub struct Measured {
 pub struct Job {
     program: PathBuf,
     arguments: Vec<OsString>,
+    variable: Option<(&'static str, &'static str)>,
     /// It prints its own time, which leaves out starting up.
     times_itself: bool,
 }
@@ -35,13 +38,18 @@ impl Job {
         let stage = stage.to_possible_value().context("a stage has a name")?;
         let arguments = ["stage", stage.get_name(), &threads.to_string()].map(OsString::from).into_iter();
         let arguments = arguments.chain(workload.arguments()).collect();
-        Ok(Self { program: std::env::current_exe()?, arguments, times_itself: true })
+        Ok(Self { program: std::env::current_exe()?, arguments, variable: None, times_itself: true })
     }
 
     pub fn stats(workload: &Workload, threads: usize) -> Result<Self> {
         let arguments = ["stats", "--threads", &threads.to_string()].map(OsString::from).into_iter();
         let arguments = arguments.chain(workload.arguments()).collect();
-        Ok(Self { program: beside_this_program("wavetap")?, arguments, times_itself: false })
+        Ok(Self { program: beside_this_program("wavetap")?, arguments, variable: None, times_itself: false })
+    }
+
+    /// Loading a disassembler library can take longer than decoding a few megabytes.
+    pub fn without_operands(self) -> Self {
+        Self { variable: Some(("WAVETAP_DISASSEMBLER", "none")), ..self }
     }
 
     pub fn with(mut self, flag: &str, value: impl Into<OsString>) -> Self {
@@ -52,6 +60,9 @@ impl Job {
     fn run(&self) -> Result<Measured> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.envs(self.variable);
+        // A child's peak starts at its parent's, which making the synthetic traces has raised.
+        let _ = std::fs::write("/proc/self/clear_refs", RESET_PEAK_MEMORY);
         let started = Instant::now();
         let mut child = command.spawn()?;
         let printed = read_to_string(child.stdout.take().context("output is piped")?)?;

@@ -13,10 +13,10 @@ use crate::synthetic;
 use crate::workload::{REAL, Workload};
 
 const GIBIBYTE: usize = 1 << 30;
-const GFX9_HEADER: usize = 8;
+const HEADER_BYTES: usize = 8;
 const ENGINES: usize = 16;
 
-/// A gfx9 workload, and a part of its trace that can be repeated.
+/// A workload, and a part of its trace that can be repeated.
 struct Repeatable {
     workload: Workload,
     trace: Vec<u8>,
@@ -27,7 +27,7 @@ impl Repeatable {
     /// All behind the header: the same dispatch again and again.
     fn dispatches(workload: Workload) -> Result<Self> {
         let trace = fs::read(&workload.trace)?;
-        Ok(Self { workload, body: GFX9_HEADER..trace.len(), trace })
+        Ok(Self { workload, body: HEADER_BYTES..trace.len(), trace })
     }
 
     /// The second round of the synthetic kernel, whose waves then last for the whole trace.
@@ -59,13 +59,13 @@ impl Repeatable {
 }
 
 pub fn run(scratch: &Path, rounds: usize) -> Result<()> {
-    let real = Workload::real(REAL[0]).map(Repeatable::dispatches);
+    let real = [REAL[0], REAL[3]].into_iter().filter_map(Workload::real).map(Repeatable::dispatches);
     let persistent = Repeatable::laps(synthetic::workload(synthetic::TARGETS[0], scratch)?);
     println!(
         "\n{:24} {:18} {:>7} {:>8} {:>9} {:>8} {:>8}",
         "stats on", "files", "threads", "MB/s", "seconds", "peak MB", "speed-up"
     );
-    for source in real.into_iter().chain([persistent]) {
+    for source in real.chain([persistent]) {
         let (source, folder) = (source?, tempfile::tempdir_in(scratch)?);
         for (files, bytes) in [(ENGINES, GIBIBYTE / 64), (1, GIBIBYTE / 10), (1, GIBIBYTE)] {
             let shape = format!("{files} of {} MiB", bytes >> 20);

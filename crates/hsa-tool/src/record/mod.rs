@@ -3,11 +3,11 @@
 //! A [`Tracer`] chooses dispatches on the program's threads, and wraps each in the packets of a `Job`. Its
 //! worker thread lets one job at a time use the GPU's trace buffers, and saves what they hold.
 
+mod capture;
 mod job;
 mod rig;
-mod session;
 mod tracer;
 mod worker;
 
-pub use session::Session;
+pub use capture::Capture;
 pub use tracer::Tracer;

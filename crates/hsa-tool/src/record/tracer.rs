@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use wavetap_capture::fault::Cause;
 use wavetap_capture::{self as capture, Dispatch};
 
-use super::Session;
+use super::Capture;
 use super::job::{Job, Tracing};
 use super::rig::Rig;
 use super::worker::{Stopped, Worker};
@@ -24,7 +24,7 @@ pub struct Bracket {
 
 /// Decides which of a GPU's dispatches are traced, and sets each one up.
 pub struct Tracer {
-    session: &'static Session,
+    capture: &'static Capture,
     gpu: capture::Gpu,
     is_selected: bool,
     /// How many dispatches are still to be traced because they follow a chosen one.
@@ -36,17 +36,17 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(session: &'static Session, gpu: &Gpu) -> Option<Self> {
-        let is_selected = session.request.selection.wants_gpu(gpu.index);
+    pub fn new(capture: &'static Capture, gpu: &Gpu) -> Option<Self> {
+        let is_selected = capture.request.selection.wants_gpu(gpu.index);
         if let Err(error) = &gpu.target
             && is_selected
         {
-            session.problem(format!("GPU {} cannot be traced: {error}", gpu.index));
+            capture.problem(format!("GPU {} cannot be traced: {error}", gpu.index));
         }
         let gpu = gpu.description()?;
-        session.add_gpu(&gpu);
+        capture.add_gpu(&gpu);
         let (followers, stopped, rig, worker) = Default::default();
-        Some(Self { session, gpu, is_selected, followers, stopped, rig, worker })
+        Some(Self { capture, gpu, is_selected, followers, stopped, rig, worker })
     }
 
     /// Saves it now, since the program may free the file as soon as it is loaded.
@@ -55,8 +55,8 @@ impl Tracer {
         entry.uri.clone_from(&code.uri);
         match elf {
             _ if !self.is_selected => {}
-            Some(elf) => self.session.check(self.session.recorder.save_code_object(entry, elf)),
-            None => self.session.problem(format!("the runtime does not show the code object {}", code.uri)),
+            Some(elf) => self.capture.check(self.capture.recorder.save_code_object(entry, elf)),
+            None => self.capture.problem(format!("the runtime does not show the code object {}", code.uri)),
         }
     }
 
@@ -68,10 +68,10 @@ impl Tracer {
             (dispatch.iteration, dispatch.queue) = (iteration, launch.queue);
             (dispatch.grid, dispatch.workgroup) = (launch.extent.grid, launch.extent.workgroup);
             let packets = self.trace(tool, &mut dispatch, packet);
-            let packets = packets.inspect_err(|reason| self.session.fail(&dispatch, reason)).ok()?;
+            let packets = packets.inspect_err(|reason| self.capture.fail(&dispatch, reason)).ok()?;
             return Some(Bracket { packets, traced: true });
         }
-        if self.session.request.serialize_all && self.is_selected && self.stopped.get().is_none() {
+        if self.capture.request.serialize_all && self.is_selected && self.stopped.get().is_none() {
             return Some(Bracket { packets: self.enqueue(tool, None, packet).ok()?, traced: false });
         }
         None
@@ -79,7 +79,7 @@ impl Tracer {
 
     pub fn faulted(&self, cause: Cause) {
         let reason = format!("there was {}", summary(Some(self.gpu.index), cause));
-        self.session.problem(format!("{reason}; `wavetap catch` reports the cause"));
+        self.capture.problem(format!("{reason}; `wavetap catch` reports the cause"));
         self.stopped.get_or_init(|| reason);
     }
 
@@ -93,10 +93,10 @@ impl Tracer {
     }
 
     fn chooses(&self, Launch { kernel, .. }: &Launch, iteration: u64) -> bool {
-        let selection = &self.session.request.selection;
+        let selection = &self.capture.request.selection;
         let is_wanted = *kernel.wanted.get_or_init(|| {
             let matched = selection.wants_kernel(&kernel.symbol, kernel.name());
-            self.session.check(self.session.recorder.add_kernel(kernel.name(), &self.gpu, matched));
+            self.capture.check(self.capture.recorder.add_kernel(kernel.name(), &self.gpu, matched));
             matched && self.is_selected
         });
         if is_wanted && selection.iterations.contains(iteration) {
@@ -116,7 +116,7 @@ impl Tracer {
         let markers = rig.markers(&tool.code.loaded_on(self.gpu.index)).map_err(explain)?;
         dispatch.counters = rig.trace.plan().counters().map(ToString::to_string).collect();
         dispatch.code_objects.clone_from(&markers.ids);
-        self.session.check(self.session.recorder.begin_dispatch(dispatch));
+        self.capture.check(self.capture.recorder.begin_dispatch(dispatch));
         self.enqueue(tool, Some(Tracing { dispatch: dispatch.clone(), rig, markers }), packet)
     }
 
@@ -128,7 +128,7 @@ impl Tracer {
         if let Some(rig) = &*slot {
             return Ok(Arc::clone(rig));
         }
-        let rig = Rig::new(&tool.runtime, tool.gpu_at(self.gpu.index), &self.session.options).inspect_err(
+        let rig = Rig::new(&tool.runtime, tool.gpu_at(self.gpu.index), &self.capture.options).inspect_err(
             |reason| {
                 tell(format_args!("GPU {} cannot be traced: {reason}", self.gpu.index));
                 self.stopped.get_or_init(|| reason.clone());
@@ -149,7 +149,7 @@ impl Tracer {
         let worker = match &mut *slot {
             Some(worker) => worker,
             None => slot.insert(
-                Worker::start(self.session, self.gpu.index, Arc::clone(&self.stopped)).map_err(explain)?,
+                Worker::start(self.capture, self.gpu.index, Arc::clone(&self.stopped)).map_err(explain)?,
             ),
         };
         worker.expect(&job).map_err(explain)?;

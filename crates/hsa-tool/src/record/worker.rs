@@ -5,7 +5,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{io, mem};
 
-use super::Session;
+use super::Capture;
 use super::job::{Job, Stage, Tracing};
 use crate::message::{explain, tell};
 use crate::runtime::{self, Signal};
@@ -31,9 +31,9 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(session: &'static Session, gpu: u32, stopped: Stopped) -> io::Result<Self> {
+    pub fn start(capture: &'static Capture, gpu: u32, stopped: Stopped) -> io::Result<Self> {
         let (sender, inbox) = mpsc::channel();
-        let service = Service { session, gpu, stopped, inbox, waiting: VecDeque::new(), is_closing: false };
+        let service = Service { capture, gpu, stopped, inbox, waiting: VecDeque::new(), is_closing: false };
         let thread = thread::Builder::new().name(format!("wavetap-gpu{gpu}")).spawn(|| service.run())?;
         Ok(Self { sender, thread })
     }
@@ -56,7 +56,7 @@ impl Worker {
 }
 
 struct Service {
-    session: &'static Session,
+    capture: &'static Capture,
     gpu: u32,
     stopped: Stopped,
     inbox: Receiver<Message>,
@@ -111,7 +111,7 @@ impl Service {
                     "dispatch {id} has no trace: {reason}; GPU {gpu} runs untraced from here on"
                 ));
             }
-            self.session.fail(&tracing.dispatch, &reason);
+            self.capture.fail(&tracing.dispatch, &reason);
         }
     }
 
@@ -119,7 +119,7 @@ impl Service {
         if let Some(reason) = self.stopped.get() {
             return Err(reason.clone());
         }
-        let (session, timeout) = (self.session, self.session.timeout);
+        let (capture, timeout) = (self.capture, self.capture.timeout);
         let overdue = format!("the kernel did not end within {timeout:?}");
         let mut is_told = false;
         job.admit();
@@ -127,7 +127,7 @@ impl Service {
         let has_ended = self.wait(&job.progress, Stage::Ended as i64, |others_wait| {
             if !mem::replace(&mut is_told, true) {
                 tell(format_args!("dispatch {} ({}): {overdue}", dispatch.id, dispatch.kernel));
-                session.fail(dispatch, &overdue);
+                capture.fail(dispatch, &overdue);
             }
             others_wait
         })?;
@@ -141,9 +141,9 @@ impl Service {
         match rig.read_back() {
             Ok(engines) => {
                 let traces = engines.iter().map(|trace| (trace.engine, trace.status, trace.bytes.as_slice()));
-                session.check(session.recorder.finish_dispatch(dispatch.clone(), traces));
+                capture.check(capture.recorder.finish_dispatch(dispatch.clone(), traces));
             }
-            Err(error) => session.fail(dispatch, &explain(error)),
+            Err(error) => capture.fail(dispatch, &explain(error)),
         }
         Ok(())
     }
@@ -164,7 +164,7 @@ impl Service {
             if let Some(reason) = self.stopped.get() {
                 return Err(reason.clone());
             }
-            if started.elapsed() >= self.session.timeout && give_up(!self.waiting.is_empty()) {
+            if started.elapsed() >= self.capture.timeout && give_up(!self.waiting.is_empty()) {
                 return Ok(false);
             }
         }

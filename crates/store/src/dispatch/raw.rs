@@ -16,8 +16,9 @@ use crate::{Doubt, Error, Extent, Options, Program, Progress};
 const HEADER_BYTES: u64 = 16;
 /// Load markers and the first waves come well within this.
 const GLANCE_BYTES: u64 = 64 << 10;
-/// Below this a second thread costs more than it saves.
+/// Below these a second thread costs more than it saves. On gfx9 more data passes between the two.
 const LEAST_PIPELINED_BYTES: u64 = 1 << 20;
+const LEAST_PIPELINED_GFX9_BYTES: u64 = 16 << 20;
 
 #[derive(Debug)]
 struct Trace {
@@ -135,7 +136,9 @@ impl Raw {
     /// Whether the trace is well over one thread's share of the capture.
     fn leaves_a_thread_idle(&self, trace: &Trace) -> bool {
         let share = self.capture_size / rayon::current_num_threads() as u64;
-        trace.size >= LEAST_PIPELINED_BYTES && trace.size > share + share / 2
+        let is_gfx9 = self.program().generation() == Generation::Gfx9;
+        let least = if is_gfx9 { LEAST_PIPELINED_GFX9_BYTES } else { LEAST_PIPELINED_BYTES };
+        trace.size >= least && trace.size > share + share / 2
     }
 }
 

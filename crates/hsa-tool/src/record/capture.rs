@@ -17,7 +17,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_WRITE_MESSAGES: u32 = 3;
 
 /// What was asked for, and this process's folder. It lasts across restarts of the runtime.
-pub struct Session {
+pub struct Capture {
     pub request: Request,
     pub options: Options,
     pub timeout: Duration,
@@ -27,16 +27,16 @@ pub struct Session {
     listed_gpus: Mutex<BTreeSet<u32>>,
 }
 
-impl Session {
+impl Capture {
     /// None unless the environment asks for a capture, and one can be started.
     pub fn of_this_process() -> Option<&'static Self> {
-        static CURRENT: Mutex<Option<&'static Session>> = Mutex::new(None);
+        static CURRENT: Mutex<Option<&'static Capture>> = Mutex::new(None);
         let mut current = lock(&CURRENT);
         // A forked child that starts the runtime gets its own folder.
-        if current.is_none_or(|session| session.pid != process::id()) {
+        if current.is_none_or(|capture| capture.pid != process::id()) {
             let opened =
                 Self::open().inspect_err(|error| tell(format_args!("nothing will be traced: {error}")));
-            *current = opened.ok().flatten().map(|session| &*Box::leak(Box::new(session)));
+            *current = opened.ok().flatten().map(|capture| &*Box::leak(Box::new(capture)));
         }
         *current
     }
@@ -47,10 +47,10 @@ impl Session {
         let timeout = request.timeout_ms.map_or(DEFAULT_TIMEOUT, Duration::from_millis);
         let recorder = Recorder::create(&request, Tool::Hsa)?;
         let (failed_writes, listed_gpus) = Default::default();
-        let session =
+        let capture =
             Self { request, options, timeout, recorder, pid: process::id(), failed_writes, listed_gpus };
-        session.check(session.recorder.save_events(Registry::global()));
-        Ok(Some(session))
+        capture.check(capture.recorder.save_events(Registry::global()));
+        Ok(Some(capture))
     }
 
     /// Lists a GPU, unless an earlier start of the runtime has.
