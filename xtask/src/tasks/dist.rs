@@ -17,6 +17,9 @@ const PRODUCTS: [(&str, &str); 4] = [
     ("decoder-abi", "lib/librocprof-trace-decoder.so"),
 ];
 
+/// Programs that were linked against AMD's decoder ask for it under this name.
+const DECODER_SONAME: &str = "lib/librocprof-trace-decoder.so.0.2";
+
 const COMPLETIONS: [(&str, &str); 3] = [
     ("bash", "share/bash-completion/completions/wavetap"),
     ("fish", "share/fish/vendor_completions.d/wavetap.fish"),
@@ -56,6 +59,7 @@ pub fn archive(profile: &str, target: &Path, folder: &Path) -> Result<PathBuf> {
     let staging = tempfile::tempdir()?;
     let prefix = staging.path().join(&name);
     add_products(profile, target, &prefix)?;
+    run(Process::new("ln").args(["-s", "librocprof-trace-decoder.so"]).arg(prefix.join(DECODER_SONAME)))?;
     add_manual(&prefix)?;
     for (source, destination) in COPIES {
         copy(&workspace().join(source), &prefix.join(destination))?;

@@ -42,6 +42,7 @@ fn the_archive_is_complete() {
         assert!(plug_in.starts_with(prefix.join("lib")));
         let contents = [
             ("lib/librocprof-trace-decoder.so", "rocprof_trace_decoder_parse_data"),
+            ("lib/librocprof-trace-decoder.so.0.2", "rocprof_trace_decoder_parse_data"),
             ("share/bash-completion/completions/wavetap", "--kernel-include-regex"),
             ("share/man/man1/wavetap.1", "record"),
             ("share/man/man1/wavetap-record.1", "sycl"),
