@@ -6,10 +6,9 @@ use std::collections::BTreeMap;
 
 use super::pairing::Pair;
 use crate::explain::noise::Grouped;
-use crate::explain::{Cycles, Explanation, LineInfo, SourceLine};
+use crate::explain::{Explanation, LineInfo, SourceLine};
 
-/// The cycles of each line, before and after, and those of the instructions that have none. Nothing, if a
-/// side without line info leaves so much unplaced that lines would seem to gain what has only moved.
+/// The cycles of each line, before and after, and those of the instructions that have none.
 pub fn costs<'a>(
     before: &'a Explanation,
     after: &'a Explanation,
@@ -23,9 +22,6 @@ pub fn costs<'a>(
         }
         [false, false] => return BTreeMap::new(),
     };
-    if is_badly_placed(before, &lines[0]) || is_badly_placed(after, &lines[1]) {
-        return BTreeMap::new();
-    }
     let mut costs: BTreeMap<_, [Grouped; 2]> = BTreeMap::new();
     for (side, (explanation, lines)) in [before, after].into_iter().zip(lines).enumerate() {
         for (instruction, line) in explanation.instructions.iter().zip(lines) {
@@ -33,12 +29,6 @@ pub fn costs<'a>(
         }
     }
     costs
-}
-
-fn is_badly_placed(explanation: &Explanation, lines: &[Option<&SourceLine>]) -> bool {
-    let unplaced = explanation.instructions.iter().zip(lines).filter(|(_, line)| line.is_none());
-    let cycles: Cycles = unplaced.map(|(instruction, _)| instruction.cycles).sum();
-    explanation.line_info != LineInfo::Usable && cycles.total > explanation.wave_cycles / 10
 }
 
 fn own_lines(explanation: &Explanation) -> Vec<Option<&SourceLine>> {

@@ -107,9 +107,6 @@ fn lines_follow_their_instructions_through_an_edit_and_a_build_without_line_info
             .collect();
         assert_eq!(lines, [(line.to_owned(), 48.0)]);
     }
-    let moved_to_new_code =
-        with_sources(&[("v_mov_b32 v0, 0", "", 4), ("v_exp_f32 v0, v0", "", 4), ("s_nop 7", "", 12)]);
-    assert!(between(&before, &moved_to_new_code).lines.is_empty());
 }
 
 #[test]
