@@ -30,6 +30,18 @@ pub enum TableFormat {
     Csv,
 }
 
+impl TableFormat {
+    /// The [`row_limit`] of a command whose table shows `default` rows, and whose other forms show all.
+    pub fn row_limit(self, top: Option<usize>, default: usize) -> Option<usize> {
+        row_limit(top.or((self == Self::Table).then_some(default)))
+    }
+}
+
+/// The most rows that a `--top` allows. With 0 there is no limit.
+pub fn row_limit(top: Option<usize>) -> Option<usize> {
+    top.filter(|&top| top > 0)
+}
+
 /// Buffered standard output.
 pub type Stdout = BufWriter<StdoutLock<'static>>;
 

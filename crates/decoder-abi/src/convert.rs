@@ -5,10 +5,6 @@ use wavetap_decode::{self as decode, EventKind, Header, LineId};
 
 use crate::types::*;
 
-pub fn major(header: Header) -> usize {
-    header.generation.major().into()
-}
-
 #[inline]
 pub fn pc(pc: Option<wavetap_core::Pc>) -> Pc {
     pc.map_or_else(Pc::default, |pc| Pc { address: pc.address, code_object_id: pc.code_object })

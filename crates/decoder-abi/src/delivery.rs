@@ -62,7 +62,7 @@ impl<C: Code> Parse<C> {
         let header = Header::parse(trace).map_err(|_| Status::ErrorInvalidShaderData)?;
         let records = self.caller.records;
         if !std::mem::replace(&mut self.caller.said_major, true) {
-            records.send_major(convert::major(header));
+            records.send_major(header.generation.major().into());
         }
         let mut delivery = Delivery {
             caller: &mut self.caller,

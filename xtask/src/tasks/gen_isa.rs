@@ -88,41 +88,42 @@ fn store(name: &str, table: &str, check: bool, task: &str) -> Result<()> {
     Ok(())
 }
 
-fn operand_table(family: Family, chips: &[&str]) -> Result<String> {
+/// Sweeps each chip on a thread of its own. Gives all that was found, with the column that names its chips.
+fn sweep_chips<T: Ord + Send>(
+    chips: &[&str],
+    sweep: impl Fn(&str) -> Result<Vec<T>> + Sync,
+) -> Result<Vec<(T, String)>> {
     let sweeps: Vec<_> = thread::scope(|scope| {
-        let sweeps: Vec<_> =
-            chips.iter().map(|chip| scope.spawn(move || operands::rules(family, chip))).collect();
+        let sweeps: Vec<_> = chips.iter().map(|chip| scope.spawn(|| sweep(chip))).collect();
         sweeps.into_iter().map(|sweep| sweep.join().expect("a sweep does not panic")).collect()
     });
-    let mut owners: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-    for (chip, rules) in chips.iter().zip(sweeps) {
-        for ((encoding, rule), opcodes) in rules? {
-            owners.entry((encoding, opcodes, rule)).or_default().push(chip.trim_start_matches("gfx"));
+    let mut owners: BTreeMap<T, Vec<&str>> = BTreeMap::new();
+    for (chip, items) in chips.iter().zip(sweeps) {
+        for item in items? {
+            owners.entry(item).or_default().push(chip.trim_start_matches("gfx"));
         }
     }
+    let column =
+        |owners: Vec<&str>| if owners.len() == chips.len() { "*".to_owned() } else { owners.join(",") };
+    Ok(owners.into_iter().map(|(item, owners)| (item, column(owners))).collect())
+}
+
+fn operand_table(family: Family, chips: &[&str]) -> Result<String> {
+    let rules = |chip: &str| {
+        let rules = operands::rules(family, chip)?.into_iter();
+        Ok(rules.map(|((encoding, rule), opcodes)| (encoding, opcodes, rule)).collect())
+    };
     let mut text = OPERANDS_HEADER.to_owned();
-    for ((encoding, opcodes, rule), owners) in owners {
-        let owners = if owners.len() == chips.len() { "*".to_owned() } else { owners.join(",") };
+    for ((encoding, opcodes, rule), owners) in sweep_chips(chips, rules)? {
         writeln!(text, "{encoding} {owners} {} {rule}", operands::ranges(&opcodes))?;
     }
     Ok(text)
 }
 
 fn table(family: Family, chips: &[&str]) -> Result<String> {
-    let sweeps: Vec<_> = thread::scope(|scope| {
-        let sweeps: Vec<_> =
-            chips.iter().map(|chip| scope.spawn(move || sweep::rows(family, chip))).collect();
-        sweeps.into_iter().map(|sweep| sweep.join().expect("a sweep does not panic")).collect()
-    });
-    let mut owners: BTreeMap<Row, Vec<&str>> = BTreeMap::new();
-    for (chip, rows) in chips.iter().zip(sweeps) {
-        for row in rows? {
-            owners.entry(row).or_default().push(chip.trim_start_matches("gfx"));
-        }
-    }
+    let rows = sweep_chips(chips, |chip| sweep::rows(family, chip))?;
     let mut text = HEADER.to_owned();
-    for (Row { encoding, opcode, literals, mnemonics }, owners) in owners {
-        let owners = if owners.len() == chips.len() { "*".to_owned() } else { owners.join(",") };
+    for (Row { encoding, opcode, literals, mnemonics }, owners) in rows {
         let columns: Vec<_> = [&literals].into_iter().chain(&mnemonics).map(|text| or_dash(text)).collect();
         writeln!(text, "{encoding} {opcode} {owners} {}", columns.join(" ").trim_end_matches(" -"))?;
     }

@@ -70,11 +70,8 @@ impl Arguments {
     }
 
     fn listings<'a>(&self, objects: &'a [(&PathBuf, CodeObject)]) -> anyhow::Result<Vec<Listing<'a>>> {
-        let limit = if self.list && self.format == TableFormat::Json {
-            Some(0)
-        } else {
-            self.top.filter(|&top| top > 0)
-        };
+        let limit =
+            if self.list && self.format == TableFormat::Json { Some(0) } else { output::row_limit(self.top) };
         let all = objects.iter().map(|(file, object)| {
             Listing::new(file, object, Disassembler::new(object.target())).top(limit.unwrap_or(usize::MAX))
         });

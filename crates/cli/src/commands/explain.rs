@@ -63,7 +63,7 @@ struct OutputArguments {
 
 impl OutputArguments {
     fn rows(&self, default: usize) -> usize {
-        Some(self.top.unwrap_or(default)).filter(|&top| top > 0).unwrap_or(usize::MAX)
+        output::row_limit(self.top.or(Some(default))).unwrap_or(usize::MAX)
     }
 }
 

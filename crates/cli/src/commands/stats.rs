@@ -96,8 +96,7 @@ impl Arguments {
     }
 
     fn print(&self, profiles: &[Profile<'_>], host: &host::Summary, input: &Input) -> anyhow::Result<()> {
-        let default_top = (self.format == TableFormat::Table).then_some(DEFAULT_TABLE_ROWS);
-        let top = self.top.or(default_top).filter(|&top| top > 0);
+        let top = self.format.row_limit(self.top, DEFAULT_TABLE_ROWS);
         let selection = Selection::new(self.by.into(), top.unwrap_or(usize::MAX));
         match (self.format, profiles) {
             (TableFormat::Json, _) => {

@@ -82,11 +82,10 @@ impl Command {
 
 impl Arguments {
     fn selection(&self) -> Selection {
-        let default_top = (self.format == TableFormat::Table).then_some(DEFAULT_TABLE_ROWS);
         let mut selection = Selection::default();
         selection.kinds.clone_from(&self.kind);
         selection.cycles = self.from.unwrap_or(i64::MIN)..=self.to.unwrap_or(i64::MAX);
-        selection.top = self.top.or(default_top).filter(|&top| top > 0).unwrap_or(usize::MAX);
+        selection.top = self.format.row_limit(self.top, DEFAULT_TABLE_ROWS).unwrap_or(usize::MAX);
         selection.count = self.count;
         selection
     }

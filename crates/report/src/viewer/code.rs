@@ -58,7 +58,9 @@ impl<'a> Code<'a> {
             target: self.program.instruction(pc).and_then(|operation| self.row(operation.branch_target?)),
             ..cost.map_or_else(|| self.cold_row(pc), hot_row)
         });
-        Listed { rows: rows.collect(), frames: frames.items, files: files.items }
+        let rows = rows.collect();
+        let wanted = |path: String| Wanted { copy: self.program.source_copy(&path), path };
+        Listed { rows, frames: frames.items, files: files.items.into_iter().map(wanted).collect() }
     }
 
     fn cold_row(&self, pc: Pc) -> Row {
@@ -69,12 +71,11 @@ impl<'a> Code<'a> {
         &self,
         pc: Pc,
         frames: &mut Interner<Frame>,
-        files: &mut Interner<Wanted>,
+        files: &mut Interner<String>,
     ) -> Option<usize> {
         self.program.frames(pc).into_iter().rev().fold(None, |parent, frame| {
             let Some(path) = frame.file else { return parent };
-            let copy = self.program.source_copy(&path);
-            let file = files.index(Wanted { path, copy });
+            let file = files.index(path);
             let function = frame.function.unwrap_or_default();
             Some(frames.index(Frame { function, file, line: frame.line.unwrap_or(0), parent }))
         })
