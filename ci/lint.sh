@@ -7,8 +7,8 @@ cargo fmt --all --check
 cargo clippy --locked --workspace --all-targets -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
 
-cargo fmt --manifest-path fuzz/Cargo.toml --check
-cargo clippy --manifest-path fuzz/Cargo.toml --locked --target-dir target -- -D warnings
+cargo fmt --manifest-path crates/testing/fuzz/Cargo.toml --check
+cargo clippy --manifest-path crates/testing/fuzz/Cargo.toml --locked --target-dir target -- -D warnings
 
 generators=(--manifest-path xtask/headers/Cargo.toml)
 cargo fmt "${generators[@]}" --check

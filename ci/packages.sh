@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # This builds each crate from its package, with nothing but its own dependencies.
-CARGO_PROFILE_DEV_DEBUG=false cargo package --locked --workspace --allow-dirty
+unpublished=(--exclude={xtask,xtask-bench,wavetap-{corekit,sim,simkit,testkit}})
+CARGO_PROFILE_DEV_DEBUG=false cargo package --locked --workspace --allow-dirty "${unpublished[@]}"
 
 mapfile -t layers < <(sed -n '/^\[features\]/,/^$/s/ = .*//p' crates/wavetap/Cargo.toml)
 for layer in "${layers[@]}"; do

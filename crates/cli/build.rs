@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// Each plug-in's folder beside this crate's, and its variant of `launch::Plugin`.
+/// Each plug-in's folder in `crates/plugins`, and its variant of `launch::Plugin`.
 const PLUGINS: [(&str, &str); 2] = [("hsa-tool", "HsaTool"), ("xpti-subscriber", "XptiSubscriber")];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -17,11 +17,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().ok_or("a crate has a parent folder")?;
+    let plugins = crates.join("plugins");
     let mut table = String::new();
     if is_wanted() {
-        let present = PLUGINS.iter().filter(|(folder, _)| crates.join(folder).join("Cargo.toml").is_file());
+        let present = PLUGINS.iter().filter(|(folder, _)| plugins.join(folder).join("Cargo.toml").is_file());
         for (folder, variant) in present {
-            let library = build(&crates.join(folder), &format!("wavetap_{folder}").replace('-', "_"), &out)?;
+            let library = build(&plugins.join(folder), &format!("wavetap_{folder}").replace('-', "_"), &out)?;
             table += &format!("(Plugin::{variant}, include_bytes!({library:?})),");
         }
     }
@@ -69,7 +70,7 @@ fn watch_sources(rule: &str) {
     let rule = rule.replace("\\ ", "\0");
     let sources = rule.split_whitespace().skip(1).map(|source| PathBuf::from(source.replace('\0', " ")));
     for source in sources {
-        let crate_and_workspace = source.ends_with("src/lib.rs").then(|| source.ancestors().skip(2).take(3));
+        let crate_and_workspace = source.ends_with("src/lib.rs").then(|| source.ancestors().skip(2).take(4));
         let folders = crate_and_workspace.into_iter().flatten();
         let manifests = folders.flat_map(|folder| ["Cargo.toml", "Cargo.lock"].map(|name| folder.join(name)));
         for file in manifests.chain([source.clone()]).filter(|file| file.is_file()) {

@@ -1,9 +1,8 @@
 //! Statistics, causes, loops, findings and diffs of AMD GPU kernels.
 //!
 //! [`stats`] and [`explain`] fold over the waves of a dispatch as they are decoded, so their memory follows
-//! the size of the code and not of the trace. [`diff`] compares explanations. [`crash`] reads core files,
-//! [`catch`] a fault that was just seen, and [`host`] the host's events. Every result can be serialized, and
-//! `wavetap-report` prints them.
+//! the size of the code and not of the trace. [`diff`] compares explanations. [`series`] has quantities
+//! over time, and [`host`] the host's events. Every result can be serialized, and `wavetap-report` prints them.
 //!
 //! ```no_run
 //! use wavetap_analyze::explain::explain;
@@ -19,9 +18,12 @@
 //! ```
 #![forbid(unsafe_code)]
 
-pub mod catch;
-pub mod crash;
 pub mod diff;
 pub mod explain;
 pub mod host;
+pub mod series;
 pub mod stats;
+
+// Both were released under these paths.
+pub use wavetap_crash as crash;
+pub use wavetap_crash::catch;

@@ -21,14 +21,12 @@ mod code_object;
 mod elf;
 mod error;
 mod functions;
-mod gnu_style;
 mod lines;
 mod metadata;
-mod names;
 
 pub use code_object::{CodeObject, CodeSection};
 pub use error::{Error, OpenError};
 pub use functions::Function;
 pub use lines::Frame;
 pub use metadata::{Argument, KernelMetadata};
-pub use names::{demangle, short_name};
+pub use wavetap_demangle::{demangle, short_name};

@@ -5,8 +5,8 @@ use std::process::{Command, ExitCode};
 use std::time::Instant;
 use std::{env, fs, io};
 
-use wavetap_analyze::crash::{Crash, Options};
 use wavetap_corekit::{BUFFER_SIZE, LOG, OUT, Process, Stop, Wave};
+use wavetap_crash::{Crash, Options};
 use wavetap_report::Style;
 use wavetap_report::crash::{Extent, write};
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use wavetap_analyze::catch::{Address, Buffer, CoreFiles, Home, Incident, Kind, Launch, LaunchState, Place};
 use wavetap_codeobj::short_name;
+use wavetap_crash::catch::{Address, Buffer, CoreFiles, Home, Incident, Kind, Launch, LaunchState, Place};
 
 use crate::number::{counted, grouped};
 use crate::{Style, Tone};

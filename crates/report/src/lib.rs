@@ -23,17 +23,21 @@ pub mod crash;
 mod csv;
 pub mod diff;
 pub mod explain;
+#[cfg(feature = "export")]
 pub mod export;
 pub mod host;
 pub mod json;
 pub mod listing;
 pub mod number;
 pub mod pm4;
+#[cfg(any(feature = "export", feature = "viewer"))]
+mod sources;
 pub mod stats;
 mod style;
 mod table;
 pub mod tokens;
 mod verdict;
+#[cfg(feature = "viewer")]
 pub mod viewer;
 
 pub use style::{Style, Tone};

@@ -1,7 +1,8 @@
 //! Why an AMD GPU kernel is slow, and why it crashed.
 //!
 //! Each layer is re-exported behind a feature of its name, which brings the layers below it along. The
-//! default, `report`, is all that works offline; `full` adds capture.
+//! default, `report`, is all that works offline; `full` adds capture. `report` is the sum of `text`
+//! (tables, JSON and CSV), `viewer`, `export` and `parquet`, which can be had one by one.
 //!
 //! ```no_run
 //! # #[cfg(feature = "report")] {
@@ -25,6 +26,8 @@ pub use wavetap_capture as capture;
 #[cfg(feature = "codeobj")]
 pub use wavetap_codeobj as codeobj;
 pub use wavetap_core as core;
+#[cfg(feature = "crash")]
+pub use wavetap_crash as crash;
 #[cfg(feature = "dbgapi")]
 pub use wavetap_dbgapi as dbgapi;
 #[cfg(feature = "decode")]
@@ -39,7 +42,7 @@ pub use wavetap_isa as isa;
 pub use wavetap_launch as launch;
 #[cfg(feature = "pm4")]
 pub use wavetap_pm4 as pm4;
-#[cfg(feature = "report")]
+#[cfg(feature = "text")]
 pub use wavetap_report as report;
 #[cfg(feature = "store")]
 pub use wavetap_store as store;

@@ -18,8 +18,8 @@ fn main() -> Result<()> {
     };
     write(&output.join("crates/sys/src/generated/hsa.rs"), &bindings::hsa(include)?)?;
     write(&output.join("crates/sys/src/generated/comgr.rs"), &bindings::comgr(include)?)?;
-    let header = c_header(&workspace.join("crates/decoder-abi"))?;
-    write(&output.join("crates/decoder-abi/include/rocprof_trace_decoder.h"), &header)
+    let header = c_header(&workspace.join("crates/plugins/decoder-abi"))?;
+    write(&output.join("crates/plugins/decoder-abi/include/rocprof_trace_decoder.h"), &header)
 }
 
 fn c_header(package: &Path) -> Result<String> {

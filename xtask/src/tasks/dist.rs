@@ -28,7 +28,7 @@ const COMPLETIONS: [(&str, &str); 3] = [
 
 /// Files and folders of the checkout, and where they go.
 const COPIES: [(&str, &str); 4] = [
-    ("crates/decoder-abi/include", "include"),
+    ("crates/plugins/decoder-abi/include", "include"),
     ("docs", "share/doc/wavetap/docs"),
     ("LICENSE", "share/doc/wavetap/LICENSE"),
     ("README.md", "share/doc/wavetap/README.md"),

@@ -11,7 +11,7 @@ use crate::suites::runtime::rocm;
 const GENERATED: &[&str] = &[
     "crates/sys/src/generated/hsa.rs",
     "crates/sys/src/generated/comgr.rs",
-    "crates/decoder-abi/include/rocprof_trace_decoder.h",
+    "crates/plugins/decoder-abi/include/rocprof_trace_decoder.h",
 ];
 
 #[derive(clap::Subcommand)]

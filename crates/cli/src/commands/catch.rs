@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde::Serialize;
-use wavetap::analyze::catch::Incident;
-use wavetap::analyze::crash::Crash;
+use wavetap::crash::Crash;
+use wavetap::crash::catch::Incident;
 use wavetap::launch::catch::{self, Outcome, Settings};
 use wavetap::launch::{Error, Program};
 use wavetap::report;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use wavetap::analyze::crash::{Crash, CrashError, Options, WaveContents, WaveName};
 use wavetap::core::GpuAddress;
+use wavetap::crash::{Crash, CrashError, Options, WaveContents, WaveName};
 use wavetap::dbgapi::{CoreError, Damage, WaveId};
 use wavetap::report::crash::Extent;
 

@@ -6,9 +6,9 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-use wavetap_analyze::catch::{CoreFiles, Obstacle};
 use wavetap_capture::fault::Fault;
 use wavetap_core::{Generation, Target};
+use wavetap_crash::catch::{CoreFiles, Obstacle};
 
 use super::core_pattern;
 

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 use std::{env, path};
 
-use wavetap_analyze::catch::Incident;
 use wavetap_capture::fault::Mailbox;
 use wavetap_core::GpuAddress;
+use wavetap_crash::catch::Incident;
 
 pub use self::cores::CoreSettings;
 use crate::{Ended, Error, Plugin, Plugins, Program};

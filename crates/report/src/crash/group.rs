@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use wavetap_analyze::crash::{
-    Argument, Crash, Group, InFlight, Launch, SourceFrame, Standing, Trust, WaveSummary,
-};
 use wavetap_codeobj::short_name;
+use wavetap_crash::{Argument, Crash, Group, InFlight, Launch, SourceFrame, Standing, Trust, WaveSummary};
 
 use super::wording::{self, listed};
 use crate::number::{counted, grouped};

@@ -7,7 +7,7 @@ mod wording;
 
 use std::io::{self, Write};
 
-use wavetap_analyze::crash::{Crash, Group};
+use wavetap_crash::{Crash, Group};
 
 pub use self::wave::write_wave;
 use crate::number::{counted, grouped};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use wavetap_analyze::crash::{Crash, Rank};
+use wavetap_crash::{Crash, Rank};
 use wavetap_dbgapi::{Exceptions, QueueKind};
 
 use super::wording::{flag_words, listed};

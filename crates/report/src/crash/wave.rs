@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use wavetap_analyze::crash::{RegisterValue, WaveContents};
+use wavetap_crash::{RegisterValue, WaveContents};
 use wavetap_dbgapi::RegisterClass;
 
 use super::wording;

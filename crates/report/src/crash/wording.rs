@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use wavetap_analyze::crash::{
+use wavetap_codeobj::short_name;
+use wavetap_crash::{
     Cause, Confidence, Crash, Evidence, Group, InFlight, SourceFrame, Standing, Trust, WaveName,
 };
-use wavetap_codeobj::short_name;
 use wavetap_dbgapi::{Damage, Exceptions, StopReasons};
 
 use crate::number::{counted, grouped};

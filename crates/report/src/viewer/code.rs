@@ -9,7 +9,7 @@ use wavetap_core::Pc;
 use wavetap_store::{Function, Program};
 
 use super::model::{Frame, Row, Wait};
-use super::sources::Wanted;
+use crate::sources::Wanted;
 
 /// Once a listing has this many rows, it takes no more instructions that never ran.
 const MAX_ROWS_WITH_COLD_CODE: usize = 50_000;

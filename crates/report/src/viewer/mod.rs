@@ -26,8 +26,6 @@ mod model;
 mod profile;
 mod recorder;
 mod script;
-mod series;
-pub(crate) mod sources;
 mod timeline;
 
 use std::collections::HashMap;
@@ -41,9 +39,9 @@ pub use self::contents::{Contents, EmbeddedSource, OmittedSource};
 use self::document::{Blob, Blobs};
 use self::model::{DispatchEntry, Embedded, Index, SourceFile};
 use self::profile::{Profile, Size};
-use self::sources::{Finder, Wanted};
-pub use self::sources::{InvalidSourceMap, Omission, SourceMap};
 use crate::number::{counted, grouped};
+use crate::sources::{Finder, Wanted};
+pub use crate::sources::{InvalidSourceMap, Omission, SourceMap};
 
 /// What goes into a page.
 #[derive(Clone, Debug)]

@@ -6,10 +6,10 @@ use wavetap_store::{Dispatch, Verdict};
 use super::code::Code;
 use super::document::Blob;
 use super::recorder::{Census, Recorder};
-use super::sources::Wanted;
 use super::timeline::{EngineRecording, Timeline};
 use super::{allowance, causes, facts, model};
 use crate::number::{counted, grouped};
+use crate::sources::Wanted;
 
 /// The instructions that each engine of a dispatch executed.
 pub(super) struct Size {

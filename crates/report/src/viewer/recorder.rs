@@ -9,7 +9,7 @@ use wavetap_store::Program;
 
 use super::code::Code;
 use super::columns::{Columns, Execution};
-use super::series::Residents;
+use wavetap_analyze::series::Residents;
 
 /// Counts executed instructions.
 #[derive(Debug, Default)]

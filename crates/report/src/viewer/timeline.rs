@@ -5,7 +5,7 @@ use wavetap_core::Cycle;
 use super::document::Blob;
 use super::model::{Series, Wave};
 use super::recorder::{RecordedWave, Recording};
-use super::series::{Bins, counter_rates};
+use wavetap_analyze::series::{Bins, counter_rates};
 
 pub(super) struct EngineRecording {
     pub number: u32,

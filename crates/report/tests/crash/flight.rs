@@ -1,7 +1,7 @@
 //! Which accesses are in flight, and what their registers are worth, on bare gfx942 instructions.
 
-use wavetap_analyze::crash::{Cause, Confidence, Group, Trust};
 use wavetap_corekit::{BUFFER_SIZE, OUT, Process, SCRATCH, Stop, Wave};
+use wavetap_crash::{Cause, Confidence, Group, Trust};
 
 use crate::{BAD_ADDRESS, examine};
 

@@ -4,9 +4,9 @@ mod flight;
 mod planted;
 mod snapshots;
 
-use wavetap_analyze::crash::{Crash, Options};
 use wavetap_core::GpuAddress;
 use wavetap_corekit::{BUFFER_SIZE, LOG, OUT, Process, Stop, Wave};
+use wavetap_crash::{Crash, Options};
 
 /// Where the planted store goes.
 const BAD_ADDRESS: u64 = OUT + BUFFER_SIZE + 0x1230;

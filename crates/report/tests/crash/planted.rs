@@ -1,7 +1,7 @@
 use std::fs;
 
-use wavetap_analyze::crash::{Cause, Confidence, Crash, Standing};
 use wavetap_corekit::{BUFFER_SIZE, CHIPS, CODE, OUT, Process, Stop};
+use wavetap_crash::{Cause, Confidence, Crash, Standing};
 
 use crate::{BAD_ADDRESS, BAD_PAGE, examine, options, planted, storing};
 

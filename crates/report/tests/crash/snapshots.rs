@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use wavetap_analyze::crash::{Crash, WaveContents, WaveName};
 use wavetap_corekit::CHIPS;
+use wavetap_crash::{Crash, WaveContents, WaveName};
 use wavetap_dbgapi::WaveId;
 use wavetap_report::crash::{Extent, write, write_wave};
 use wavetap_report::{Style, json};

@@ -9,8 +9,8 @@ use serde_json::{Map, Value};
 use wavetap_store::Program;
 
 use super::list::create_json;
+use crate::sources::{Finder, Found, Wanted};
 use crate::stats::ListingRow;
-use crate::viewer::sources::{Finder, Found, Wanted};
 
 /// JSON readers limit nesting; serde_json's stops at 128.
 const DEEPEST_PATH: usize = 100;

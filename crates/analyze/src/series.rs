@@ -8,7 +8,7 @@ const MAX_BINS: usize = 2048;
 
 /// The integral of a rate over bins of one width, which doubles whenever the bins run out.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Bins {
+pub struct Bins {
     origin: i64,
     width_bits: u32,
     sums: Vec<f64>,
@@ -20,10 +20,12 @@ impl Bins {
         Self { origin, ..Self::default() }
     }
 
+    /// Whether nothing has been added.
     pub fn is_empty(&self) -> bool {
         self.sums.is_empty()
     }
 
+    /// Adds a rate that held from one cycle up to another.
     pub fn add(&mut self, from: i64, to: i64, rate: f64) {
         let [from, to] = [from, to].map(|time| time.saturating_sub(self.origin).max(0) as u64);
         if from >= to || rate == 0.0 {
@@ -62,13 +64,14 @@ impl Bins {
 
 /// The number of waves on one shader engine.
 #[derive(Debug, Default)]
-pub(super) struct Residents {
+pub struct Residents {
     bins: Option<Bins>,
     since: i64,
     waves: u32,
 }
 
 impl Residents {
+    /// Counts waves that start or, if `by` is negative, end.
     pub fn change(&mut self, time: i64, by: i32) {
         let time = if self.bins.is_some() { time.max(self.since) } else { time };
         self.bins.get_or_insert_with(|| Bins::starting_at(time)).add(self.since, time, self.waves.into());
@@ -76,6 +79,7 @@ impl Residents {
         self.waves = self.waves.saturating_add_signed(by);
     }
 
+    /// When the first wave started.
     pub fn first_start(&self) -> Option<i64> {
         self.bins.as_ref().map(|bins| bins.origin)
     }
@@ -89,7 +93,7 @@ impl Residents {
 }
 
 /// Each counter's events per cycle, summed over the compute units.
-pub(super) fn counter_rates(samples: &[CounterSample]) -> Vec<Bins> {
+pub fn counter_rates(samples: &[CounterSample]) -> Vec<Bins> {
     let interval = sampling_interval(samples).unwrap_or(1);
     let start_of = |sample: &CounterSample| sample.time.0.saturating_sub(interval);
     let empty = Bins::starting_at(samples.iter().map(start_of).min().unwrap_or(0));

@@ -1,4 +1,7 @@
 //! C++ names, for people.
+#![forbid(unsafe_code)]
+
+mod gnu_style;
 
 use std::borrow::Cow;
 use std::{fmt, thread};
@@ -18,7 +21,7 @@ const LARGE_STACK_BYTES: usize = 32 << 20;
 /// Any other symbol, and one that is too long, comes back as it is.
 ///
 /// ```
-/// assert_eq!(wavetap_codeobj::demangle("_Z4axpyIfEvPT_"), "void axpy<float>(float*)");
+/// assert_eq!(wavetap_demangle::demangle("_Z4axpyIfEvPT_"), "void axpy<float>(float*)");
 /// ```
 pub fn demangle(symbol: &str) -> Cow<'_, str> {
     if !symbol.starts_with("_Z") {
@@ -37,7 +40,7 @@ fn demangle_to_depth(symbol: &str, depth: u32) -> Option<String> {
     let parsed = Symbol::new_with_options(symbol, &ParseOptions::default().recursion_limit(depth)).ok()?;
     let mut name = Bounded(String::new());
     parsed.structured_demangle(&mut name, &DemangleOptions::new().recursion_limit(depth)).ok()?;
-    Some(crate::gnu_style::respell(&name.0))
+    Some(gnu_style::respell(&name.0))
 }
 
 struct Bounded(String);
@@ -54,7 +57,7 @@ impl fmt::Write for Bounded {
 /// A demangled name without its return type, template arguments and parameters, to fit a table.
 ///
 /// ```
-/// assert_eq!(wavetap_codeobj::short_name("void at::fill<4, at::Op<int> >(int, float*)"), "at::fill");
+/// assert_eq!(wavetap_demangle::short_name("void at::fill<4, at::Op<int> >(int, float*)"), "at::fill");
 /// ```
 pub fn short_name(demangled: &str) -> String {
     let name = demangled.replace("(anonymous namespace)::", "");

@@ -70,7 +70,7 @@ fn tidy(path: &Path) -> PathBuf {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[non_exhaustive]
 pub enum Omission {
-    /// [`Options::source_text`](super::Options::source_text) is off.
+    /// The page's `source_text` option is off.
     #[error("source text was left out on request")]
     Unwanted,
     /// There is no such file on this machine.

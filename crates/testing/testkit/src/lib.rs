@@ -17,7 +17,7 @@ pub use corpus::{Case, CaseCode, case, cases};
 
 /// The root of the checkout.
 pub fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("crates lie two levels down")
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3).expect("this crate lies three levels down")
 }
 
 /// A file or folder under `../shared`, or a named skip.

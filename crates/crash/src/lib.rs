@@ -1,11 +1,13 @@
-//! Why a process's kernels crashed, from its core files.
+//! Why a process's kernels crashed, from its core files or, in [`catch`], from a fault that was just seen.
 //!
 //! [`Crash::examine`] groups the saved waves by stop reason, kernel and place, across processes. For a
 //! memory fault, whose PC is imprecise, it lists the accesses that may still have been in flight and
 //! works out their addresses from the saved registers.
+#![forbid(unsafe_code)]
 
 mod addresses;
 mod arguments;
+pub mod catch;
 mod cause;
 mod code;
 mod contents;

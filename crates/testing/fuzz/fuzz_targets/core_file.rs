@@ -4,7 +4,7 @@
 use std::io;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use wavetap::analyze::crash::{Crash, Options, WaveContents};
+use wavetap::crash::{Crash, Options, WaveContents};
 use wavetap::core::GpuAddress;
 use wavetap::report::{Style, crash, json};
 use wavetap_corekit::{BUFFER_SIZE, CHIPS, LOG, OUT, Process, Stop, Wave};

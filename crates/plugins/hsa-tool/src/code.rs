@@ -29,7 +29,7 @@ impl Kernel {
 
     /// Demangled on first use, since libraries load thousands of kernels that never run.
     pub fn name(&self) -> &str {
-        self.name.get_or_init(|| wavetap_codeobj::demangle(&self.symbol).into_owned())
+        self.name.get_or_init(|| wavetap_demangle::demangle(&self.symbol).into_owned())
     }
 
     /// Counts a launch, and gives its number from 1.
