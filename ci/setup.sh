@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-packages=(chromium clang-22 clang-tools-22 g++ git lld-22 llvm-22 shellcheck zstd)
+packages=(chromium clang-22 clang-tools-22 g++ git lld-22 llvm-22 llvm-22-dev shellcheck zstd)
 missing=()
 for package in "${packages[@]}"; do
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")

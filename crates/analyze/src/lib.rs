@@ -21,6 +21,7 @@
 pub mod diff;
 pub mod explain;
 pub mod host;
+pub mod residency;
 pub mod series;
 pub mod stats;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use wavetap_decode::CounterSample;
 
-const MAX_BINS: usize = 2048;
+const MAX_BINS: usize = 1024;
 
 /// The integral of a rate over bins of one width, which doubles whenever the bins run out.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +43,22 @@ impl Bins {
         }
     }
 
+    /// The integral over all time.
+    pub(crate) fn total(&self) -> f64 {
+        self.sums.iter().fold(0.0, |total, sum| total + sum)
+    }
+
+    /// The integral between two times, of a quantity that ended at `end`. All three count from the origin.
+    pub(crate) fn between(&self, from: f64, to: f64, end: f64) -> f64 {
+        let width = (1_u64 << self.width_bits) as f64;
+        let bins = self.sums.iter().enumerate().take((to / width) as usize + 1).skip((from / width) as usize);
+        let part = |(index, sum): (usize, &f64)| {
+            let (start, stop) = (index as f64 * width, ((index + 1) as f64 * width).min(end));
+            sum * (stop.min(to) - start.max(from)).max(0.0) / (stop - start)
+        };
+        bins.map(part).sum()
+    }
+
     /// Adds another quantity, moved by `shift` cycles.
     pub fn add_all(&mut self, other: &Self, shift: i64) {
         for pair in other.steps(shift).windows(2) {
@@ -59,36 +75,6 @@ impl Bins {
         let mut steps: Vec<_> = rates.enumerate().map(|(bin, rate)| (time(bin), rate)).collect();
         steps.dedup_by_key(|&mut (_, rate)| rate);
         steps
-    }
-}
-
-/// The number of waves on one shader engine.
-#[derive(Debug, Default)]
-pub struct Residents {
-    bins: Option<Bins>,
-    since: i64,
-    waves: u32,
-}
-
-impl Residents {
-    /// Counts waves that start or, if `by` is negative, end.
-    pub fn change(&mut self, time: i64, by: i32) {
-        let time = if self.bins.is_some() { time.max(self.since) } else { time };
-        self.bins.get_or_insert_with(|| Bins::starting_at(time)).add(self.since, time, self.waves.into());
-        self.since = time;
-        self.waves = self.waves.saturating_add_signed(by);
-    }
-
-    /// When the first wave started.
-    pub fn first_start(&self) -> Option<i64> {
-        self.bins.as_ref().map(|bins| bins.origin)
-    }
-
-    /// Waves that are still running count until `end`.
-    pub fn finish(mut self, end: i64) -> Option<Bins> {
-        self.first_start()?;
-        self.change(end, 0);
-        self.bins
     }
 }
 
@@ -123,15 +109,6 @@ mod tests {
     use wavetap_core::Cycle;
 
     use super::*;
-
-    #[test]
-    fn waves_are_counted_exactly_while_bins_last() {
-        let mut residents = Residents::default();
-        for (time, by) in [(100, 1), (110, 1), (130, -1)] {
-            residents.change(time, by);
-        }
-        assert_eq!(residents.finish(150).unwrap().steps(-100), [(0, 1.0), (10, 2.0), (30, 1.0), (50, 0.0)]);
-    }
 
     #[test]
     fn wider_bins_keep_the_integral_at_any_time() {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use wavetap_core::GpuAddress;
+use wavetap_core::{Gfx9Header, GpuAddress};
 use wavetap_pm4::registers::{gfx9, gfx11};
 use wavetap_pm4::{Family, Register};
 
@@ -126,9 +126,9 @@ pub(crate) fn interpret(plan: &Plan, data: GpuAddress, records: &[u8], slice: &S
 }
 
 fn gfx9_header(plan: &Plan, engine: u32) -> [u8; 8] {
-    const TOKEN: u32 = 0x11;
-    const VERSION: u32 = 4;
     let mask = sequence::gfx9::mask(plan.options());
-    let (simds, cu) = (mask.get(gfx9::Mask::SIMD_EN), mask.get(gfx9::Mask::CU_SEL));
-    u64::from(TOKEN | VERSION << 13 | simds << 16 | cu << 20 | engine << 26).to_le_bytes()
+    let mut header = Gfx9Header::new(plan.gpu().target().trace_version(), mask.get(gfx9::Mask::CU_SEL) as u8);
+    header.simd_mask = mask.get(gfx9::Mask::SIMD_EN) as u8;
+    header.engine = engine as u8;
+    header.to_word().to_le_bytes()
 }

@@ -1,7 +1,4 @@
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-use wavetap_core::Target;
+use wavetap_core::{Shape, Target};
 use wavetap_pm4::Family;
 
 use crate::Error;
@@ -11,60 +8,6 @@ pub(crate) const MAX_ENGINES: u32 = 64;
 const MAX_XCCS: u32 = 8;
 /// The CU and WGP selectors reach no further.
 pub(crate) const MAX_TARGET_CUS: u32 = 16;
-
-/// How many of each part a GPU has, as its HSA agent reports them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shape {
-    /// Shader engines, over all XCCs.
-    pub engines: u32,
-    /// Compute dies.
-    pub xccs: u32,
-    /// Compute units, over all engines.
-    pub compute_units: u32,
-    /// Shader arrays in each engine.
-    pub arrays_per_engine: u32,
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plural = |count| if count == 1 { "" } else { "s" };
-        let Self { engines, xccs, compute_units, .. } = *self;
-        write!(formatter, "{compute_units} CU{} in ", plural(compute_units))?;
-        write!(formatter, "{engines} shader engine{} on {xccs} XCC{}", plural(engines), plural(xccs))
-    }
-}
-
-const fn shape(engines: u32, xccs: u32, compute_units: u32, arrays_per_engine: u32) -> Shape {
-    Shape { engines, xccs, compute_units, arrays_per_engine }
-}
-
-const USUAL_SHAPES: &[(&str, Shape)] = &[
-    ("gfx900", shape(4, 1, 64, 1)),   // MI25
-    ("gfx902", shape(1, 1, 11, 1)),   // Vega 11
-    ("gfx906", shape(4, 1, 60, 1)),   // MI50
-    ("gfx908", shape(8, 1, 120, 1)),  // MI100
-    ("gfx90a", shape(8, 1, 104, 1)),  // MI210
-    ("gfx940", shape(24, 6, 228, 1)), // MI300A
-    ("gfx941", shape(32, 8, 304, 1)), // MI300X
-    ("gfx942", shape(32, 8, 304, 1)), // MI300X
-    ("gfx950", shape(32, 8, 256, 1)), // MI355X
-    ("gfx1010", shape(2, 1, 40, 2)),  // RX 5700 XT
-    ("gfx1011", shape(2, 1, 36, 2)),  // Pro V520
-    ("gfx1012", shape(1, 1, 22, 2)),  // RX 5500 XT
-    ("gfx1030", shape(4, 1, 80, 2)),  // RX 6900 XT
-    ("gfx1031", shape(2, 1, 40, 2)),  // RX 6700 XT
-    ("gfx1032", shape(2, 1, 32, 2)),  // RX 6600 XT
-    ("gfx1034", shape(1, 1, 16, 2)),  // RX 6500 XT
-    ("gfx1035", shape(1, 1, 12, 2)),  // 680M
-    ("gfx1100", shape(6, 1, 96, 2)),  // RX 7900 XTX
-    ("gfx1101", shape(3, 1, 60, 2)),  // RX 7800 XT
-    ("gfx1102", shape(2, 1, 32, 2)),  // RX 7600
-    ("gfx1103", shape(1, 1, 12, 2)),  // 780M
-    ("gfx1150", shape(1, 1, 16, 2)),  // 890M
-    ("gfx1151", shape(2, 1, 40, 2)),  // 8060S
-    ("gfx1200", shape(2, 1, 32, 2)),  // RX 9060 XT
-    ("gfx1201", shape(4, 1, 64, 2)),  // RX 9070 XT
-];
 
 /// A GPU that can be traced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,8 +36,7 @@ impl Gpu {
     /// The best-known product with this target, such as the MI300X for gfx942.
     pub fn usual(target: Target) -> Result<Self, Error> {
         traceable_family(target)?;
-        let row = USUAL_SHAPES.iter().find(|(name, _)| *name == target.name());
-        Self::new(target, row.ok_or(Error::NoUsualShape(target))?.1)
+        Self::new(target, target.usual_shape().ok_or(Error::NoUsualShape(target))?)
     }
 
     /// Sets the rate of the constant-rate clock, which clock markers pass on to the decoder.

@@ -78,9 +78,7 @@ struct Bytes(u64);
 
 impl fmt::Display for Bytes {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
-        let exact = units.into_iter().find(|&(shift, _)| self.0 != 0 && self.0.trailing_zeros() >= shift);
-        let (shift, unit) = exact.unwrap_or((0, "bytes"));
-        write!(formatter, "{} {unit}", self.0 >> shift)
+        let size = wavetap_core::number::exact_size(self.0);
+        formatter.write_str(&size.unwrap_or_else(|| format!("{} bytes", self.0)))
     }
 }

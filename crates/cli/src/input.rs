@@ -183,6 +183,5 @@ fn code_by_address(text: &str) -> Result<(GpuAddress, PathBuf), &'static str> {
 
 fn number_and_file(text: &str) -> Option<(u64, PathBuf)> {
     let (number, file) = text.split_once('=').filter(|(_, file)| !file.is_empty())?;
-    let hex = number.strip_prefix("0x").or(number.strip_prefix("0X"));
-    Some((hex.map_or_else(|| number.parse(), |digits| u64::from_str_radix(digits, 16)).ok()?, file.into()))
+    Some((wavetap::core::number::parse_integer(number)?, file.into()))
 }

@@ -3,6 +3,7 @@
 
 mod commands;
 mod input;
+mod log;
 mod output;
 #[cfg(target_os = "linux")]
 mod plugins;
@@ -23,5 +24,6 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    Arguments::parse().command.run().unwrap_or_else(|error| status::fail(&error))
+    let command = Arguments::parse().command;
+    log::start().and_then(|()| command.run()).unwrap_or_else(|error| status::fail(&error))
 }

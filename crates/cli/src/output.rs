@@ -96,3 +96,10 @@ fn style(terminal: &Term) -> Style {
     let colour = terminal.is_term() && terminal.features().colors_supported();
     Style::new(width.unwrap_or(Style::PLAIN.width), colour)
 }
+
+/// A word as a shell needs it, for a command that the user may copy.
+pub fn shell_word(word: impl AsRef<std::ffi::OsStr>) -> String {
+    let word = word.as_ref().to_string_lossy();
+    // Only a NUL cannot be quoted, and no argument or path holds one.
+    shlex::try_quote(&word).map_or_else(|_| word.to_string(), |quoted| quoted.into_owned())
+}

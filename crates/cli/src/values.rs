@@ -3,13 +3,12 @@
 /// A whole number, in decimal or with `0x` or `0b`.
 pub fn integer<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     let lower = text.to_ascii_lowercase().replace('_', "");
-    let parsed = match lower.split_at_checked(2) {
-        Some(("0x", digits)) => u64::from_str_radix(digits, 16),
-        Some(("0b", digits)) => u64::from_str_radix(digits, 2),
-        _ => lower.parse(),
+    let parsed = match lower.strip_prefix("0b") {
+        Some(digits) => u64::from_str_radix(digits, 2).ok(),
+        None => wavetap::core::number::parse_integer(&lower),
     };
     let expected = || format!("expected a number of up to {} bits, such as 12 or 0xc", 8 * size_of::<T>());
-    parsed.ok().and_then(|number| number.try_into().ok()).ok_or_else(expected)
+    parsed.and_then(|number| number.try_into().ok()).ok_or_else(expected)
 }
 
 /// A number of bytes, which may end in `K`, `M` or `G` (or `KB`, `KiB` and so on) for a power of 1024.

@@ -28,7 +28,7 @@ impl Serialize for GpuAddress {
 impl<'de> Deserialize<'de> for GpuAddress {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        let address = text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        let address = crate::number::parse_prefixed_hex(&text);
         address.map(Self).ok_or_else(|| D::Error::custom(format!("expected a 0x address, found {text:?}")))
     }
 }

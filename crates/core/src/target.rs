@@ -1,8 +1,12 @@
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::chips::{CHIPS, Capacity, Chip, Shape};
 
 /// A family of GPUs that share instruction encodings and a trace format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -22,6 +26,14 @@ pub enum Generation {
 }
 
 impl Generation {
+    /// The lanes of a wave, unless its kernel asks for 64.
+    pub const fn usual_wave_size(self) -> u32 {
+        match self {
+            Self::Gfx9 => 64,
+            Self::Gfx10 | Self::Gfx11 | Self::Gfx12 | Self::Gfx1250 => 32,
+        }
+    }
+
     /// The first number of its targets' versions: 9 for gfx942, 12 for gfx1201 and gfx1250.
     pub const fn major(self) -> u8 {
         match self {
@@ -46,64 +58,8 @@ impl fmt::Display for Generation {
 }
 
 /// One GPU that code can be compiled for, such as `gfx942`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy)]
 pub struct Target(&'static Chip);
-
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Chip {
-    version: (u8, u8, u8),
-    name: &'static str,
-    elf_machine: u8,
-}
-
-const fn chip(name: &'static str, elf_machine: u8, version: (u8, u8, u8)) -> Chip {
-    Chip { version, name, elf_machine }
-}
-
-/// A generic target has the version of the oldest chip that it covers.
-static CHIPS: &[Chip] = &[
-    chip("gfx900", 0x2c, (9, 0, 0)),
-    chip("gfx902", 0x2d, (9, 0, 2)),
-    chip("gfx904", 0x2e, (9, 0, 4)),
-    chip("gfx906", 0x2f, (9, 0, 6)),
-    chip("gfx908", 0x30, (9, 0, 8)),
-    chip("gfx909", 0x31, (9, 0, 9)),
-    chip("gfx90a", 0x3f, (9, 0, 10)),
-    chip("gfx90c", 0x32, (9, 0, 12)),
-    chip("gfx940", 0x40, (9, 4, 0)),
-    chip("gfx941", 0x4b, (9, 4, 1)),
-    chip("gfx942", 0x4c, (9, 4, 2)),
-    chip("gfx950", 0x4f, (9, 5, 0)),
-    chip("gfx1010", 0x33, (10, 1, 0)),
-    chip("gfx1011", 0x34, (10, 1, 1)),
-    chip("gfx1012", 0x35, (10, 1, 2)),
-    chip("gfx1013", 0x42, (10, 1, 3)),
-    chip("gfx1030", 0x36, (10, 3, 0)),
-    chip("gfx1031", 0x37, (10, 3, 1)),
-    chip("gfx1032", 0x38, (10, 3, 2)),
-    chip("gfx1033", 0x39, (10, 3, 3)),
-    chip("gfx1034", 0x3e, (10, 3, 4)),
-    chip("gfx1035", 0x3d, (10, 3, 5)),
-    chip("gfx1036", 0x45, (10, 3, 6)),
-    chip("gfx1100", 0x41, (11, 0, 0)),
-    chip("gfx1101", 0x46, (11, 0, 1)),
-    chip("gfx1102", 0x47, (11, 0, 2)),
-    chip("gfx1103", 0x44, (11, 0, 3)),
-    chip("gfx1150", 0x43, (11, 5, 0)),
-    chip("gfx1151", 0x4a, (11, 5, 1)),
-    chip("gfx1152", 0x55, (11, 5, 2)),
-    chip("gfx1153", 0x58, (11, 5, 3)),
-    chip("gfx1200", 0x48, (12, 0, 0)),
-    chip("gfx1201", 0x4e, (12, 0, 1)),
-    chip("gfx1250", 0x49, (12, 5, 0)),
-    chip("gfx1251", 0x5a, (12, 5, 1)),
-    chip("gfx9-generic", 0x51, (9, 0, 0)),
-    chip("gfx9-4-generic", 0x5f, (9, 4, 2)),
-    chip("gfx10-1-generic", 0x52, (10, 1, 0)),
-    chip("gfx10-3-generic", 0x53, (10, 3, 0)),
-    chip("gfx11-generic", 0x54, (11, 0, 0)),
-    chip("gfx12-generic", 0x59, (12, 0, 0)),
-];
 
 impl Target {
     /// Every known target.
@@ -143,13 +99,53 @@ impl Target {
 
     /// The family that it belongs to.
     pub fn generation(self) -> Generation {
-        match self.version() {
-            (..=9, _, _) => Generation::Gfx9,
-            (10, _, _) => Generation::Gfx10,
-            (11, _, _) => Generation::Gfx11,
-            (12, ..5, _) => Generation::Gfx12,
-            _ => Generation::Gfx1250,
-        }
+        self.0.design.generation
+    }
+
+    /// What one of its compute units has to give to waves.
+    pub fn capacity(self) -> Capacity {
+        self.0.design.capacity
+    }
+
+    /// The shape of the best-known product with this target, such as the MI300X for gfx942.
+    pub fn usual_shape(self) -> Option<Shape> {
+        self.0.usual_shape
+    }
+
+    /// Its number in the header of a trace. On gfx9 that is 4 up to MI200, 5 for MI300 and 6 for MI350.
+    pub fn trace_version(self) -> u8 {
+        self.0.design.trace_version
+    }
+
+    /// The oldest chip of a generation whose traces have this version.
+    pub fn from_trace_version(generation: Generation, version: u8) -> Option<Self> {
+        Self::all().find(|target| target.generation() == generation && target.trace_version() == version)
+    }
+}
+
+impl PartialEq for Target {
+    fn eq(&self, other: &Self) -> bool {
+        self.elf_machine() == other.elf_machine()
+    }
+}
+
+impl Eq for Target {}
+
+impl Hash for Target {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.elf_machine().hash(state);
+    }
+}
+
+impl Ord for Target {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.version(), self.name()).cmp(&(other.version(), other.name()))
+    }
+}
+
+impl PartialOrd for Target {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -1,5 +1,7 @@
 use std::io::Read;
 
+use wavetap_core::Target;
+
 use crate::matching::Matcher;
 use crate::token::Scanner;
 use crate::waves::Assembler;
@@ -9,18 +11,26 @@ use crate::{Code, Error, Listing, Sink, Summary, pipeline};
 pub struct Decoder<C> {
     matcher: Matcher<C>,
     pipelined: bool,
+    target: Option<Target>,
 }
 
 impl<C: Code> Decoder<C> {
     /// A decoder that works on the calling thread alone.
     pub fn new(code: C) -> Self {
-        Self { matcher: Matcher::new(code), pipelined: false }
+        Self { matcher: Matcher::new(code), pipelined: false, target: None }
     }
 
     /// Whether to use a second thread for each trace. The sink stays on the calling thread, and gets
     /// the very same calls either way.
     pub fn pipelined(self, pipelined: bool) -> Self {
         Self { pipelined, ..self }
+    }
+
+    /// The GPU that the traces are from, if that is known.
+    ///
+    /// The header of a gfx9 trace often names an older chip, which makes an MI350's LDS sizes come out wrong.
+    pub fn target(self, target: Option<Target>) -> Self {
+        Self { target, ..self }
     }
 
     /// The lines of all traces so far.
@@ -33,8 +43,9 @@ impl<C: Code> Decoder<C> {
     /// If the input fails part way, the sink has still had all that came before.
     pub fn decode(&mut self, mut input: impl Read + Send, sink: &mut dyn Sink) -> Result<Summary, Error> {
         let mut scanner = Scanner::new(&mut input as &mut (dyn Read + Send))?;
-        self.matcher.begin_trace(scanner.header());
-        let mut assembler = Assembler::new(scanner.header(), sink.wants_timelines());
+        let header = scanner.header().corrected_for(self.target);
+        self.matcher.begin_trace(header);
+        let mut assembler = Assembler::new(header, sink.wants_timelines());
         let run = if self.pipelined { pipeline::on_two_threads } else { pipeline::on_one_thread };
         let end = run(&mut scanner, &mut assembler, &mut |batch| self.matcher.deliver(batch, sink));
         scanner.finish()?;

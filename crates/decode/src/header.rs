@@ -1,13 +1,8 @@
-use wavetap_core::Generation;
+use wavetap_core::{Generation, Gfx9Header, Target};
 
 use crate::Error;
 use crate::token::{Bits, Field, Format, TokenKind};
 
-const GFX9_MAGIC: Bits = Bits::range(0, 12);
-const GFX9_VERSION: Bits = Bits::range(13, 15);
-const GFX9_SIMD_MASK: Bits = Bits::range(16, 19);
-const GFX9_CU: Bits = Bits::range(20, 24);
-const GFX9_DOUBLE_BUFFERED: Bits = Bits::range(32, 32);
 const VERSION: Bits = Bits::range(7, 12);
 
 /// The first eight bytes of a trace: which GPUs write it, and where instructions were traced.
@@ -62,12 +57,17 @@ impl Header {
     }
 
     fn from_gfx9_word(word: u64) -> Option<Self> {
-        let version = GFX9_VERSION.of(word) as u8;
-        (matches!(GFX9_MAGIC.of(word), 0 | 0x11) && matches!(version, 4..=6)).then(|| Self {
+        Gfx9Header::from_word(word).map(|Gfx9Header { version, cu, double_buffered, .. }| Self {
             version,
-            double_buffered: GFX9_DOUBLE_BUFFERED.of(word) != 0,
-            ..Self::new(Generation::Gfx9, GFX9_CU.of(word) as u8, None)
+            double_buffered,
+            ..Self::new(Generation::Gfx9, cu, None)
         })
+    }
+
+    /// Older tools, and the first wavetap, wrote one gfx9 version for every chip. So a known GPU overrules it.
+    pub(crate) fn corrected_for(self, target: Option<Target>) -> Self {
+        let is_gfx9 = |target: &Target| [target.generation(), self.generation] == [Generation::Gfx9; 2];
+        Self { version: target.filter(is_gfx9).map_or(self.version, Target::trace_version), ..self }
     }
 
     pub(crate) fn from_token(word: u64) -> Option<Self> {
@@ -97,11 +97,9 @@ impl Header {
     pub(crate) fn to_word(self) -> u64 {
         let (version, cu) = (u64::from(self.version), u64::from(self.traced_cu));
         if self.generation == Generation::Gfx9 {
-            return GFX9_MAGIC.place(0x11)
-                | GFX9_VERSION.place(version)
-                | GFX9_SIMD_MASK.place(0xf)
-                | GFX9_CU.place(cu)
-                | GFX9_DOUBLE_BUFFERED.place(self.double_buffered.into());
+            let mut header = Gfx9Header::new(self.version, self.traced_cu);
+            header.double_buffered = self.double_buffered;
+            return header.to_word();
         }
         let fields = [
             (Field::Version, version),

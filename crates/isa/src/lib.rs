@@ -24,6 +24,7 @@ mod branch;
 mod class;
 mod decode;
 mod encoding;
+pub mod flow;
 mod instruction;
 mod table;
 mod validity;

@@ -1,6 +1,8 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use wavetap_core::Bits;
+
 /// The name, place and layout of a register.
 #[derive(Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -27,29 +29,28 @@ impl RegisterInfo {
 pub struct FieldInfo {
     /// AMD's name for it.
     pub name: &'static str,
-    low: u32,
-    high: u32,
+    bits: Bits,
 }
 
 impl FieldInfo {
     pub(crate) const fn new(name: &'static str, high: u32, low: u32) -> Self {
         assert!(low <= high && high < u32::BITS);
-        Self { name, low, high }
+        Self { name, bits: Bits::range(low as u8, high as u8) }
     }
 
     /// The bits that it occupies.
     pub const fn mask(self) -> u32 {
-        (u32::MAX >> (31 - self.high)) & (u32::MAX << self.low)
+        self.bits.mask() as u32
     }
 
     /// Its value in `dword`.
     pub const fn get(self, dword: u32) -> u32 {
-        (dword & self.mask()) >> self.low
+        self.bits.of_dword(dword)
     }
 
     /// The low bits of `value`, moved to where the field lies.
     pub(crate) const fn place(self, value: u32) -> u32 {
-        (value << self.low) & self.mask()
+        self.bits.place(value as u64) as u32
     }
 }
 

@@ -84,11 +84,7 @@ fn describe(place: &Place, uncertainty: u64) -> String {
 
 /// The exact size, as an adjective: whether an access overran can depend on the last byte.
 fn size(bytes: u64) -> String {
-    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
-    match units.into_iter().find(|&(shift, _)| bytes != 0 && bytes.trailing_zeros() >= shift) {
-        Some((shift, unit)) => format!("{} {unit}", grouped(bytes >> shift)),
-        None => format!("{}-byte", grouped(bytes)),
-    }
+    wavetap_core::number::exact_size(bytes).unwrap_or_else(|| format!("{}-byte", grouped(bytes)))
 }
 
 fn whereabouts(buffer: &Buffer) -> String {

@@ -28,7 +28,6 @@ pub mod export;
 pub mod host;
 pub mod json;
 pub mod listing;
-pub mod number;
 pub mod pm4;
 #[cfg(any(feature = "export", feature = "viewer"))]
 mod sources;
@@ -42,3 +41,4 @@ pub mod viewer;
 
 pub use style::{Style, Tone};
 pub use table::{Column, Table};
+pub use wavetap_core::number;

@@ -1,5 +1,6 @@
 use std::io::{self, Write};
 
+use anstyle::AnsiColor;
 use unicode_width::UnicodeWidthStr;
 use wavetap_core::printable;
 
@@ -44,31 +45,25 @@ impl Style {
         if !self.colour {
             return text.into_owned();
         }
-        let code = match tone {
-            Tone::Heading => "1",
-            Tone::Dim => "2",
-            Tone::Good => "32",
-            Tone::Warning => "33",
-            Tone::Bad => "31",
+        let style = match tone {
+            Tone::Heading => anstyle::Style::new().bold(),
+            Tone::Dim => anstyle::Style::new().dimmed(),
+            Tone::Good => AnsiColor::Green.on_default(),
+            Tone::Warning => AnsiColor::Yellow.on_default(),
+            Tone::Bad => AnsiColor::Red.on_default(),
         };
-        format!("\x1b[{code}m{text}\x1b[0m")
+        format!("{style}{text}{style:#}")
     }
 
     /// Writes `prefix` and then `text`, made safe for a terminal and wrapped under its own first word.
     pub fn paragraph(self, out: &mut (impl Write + ?Sized), prefix: &str, text: &str) -> io::Result<()> {
         let indent = prefix.width();
-        let mut column = indent;
-        write!(out, "{prefix}")?;
-        for word in printable(text).split(' ') {
-            if column > indent && column + 1 + word.width() > self.width {
-                write!(out, "\n{:indent$}", "")?;
-                column = indent;
-            }
-            let gap = if column > indent { " " } else { "" };
-            write!(out, "{gap}{word}")?;
-            column += gap.len() + word.width();
-        }
-        writeln!(out)
+        // Paths, flags and addresses stay whole, so that they can be copied.
+        let options = textwrap::Options::new(self.width.saturating_sub(indent))
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let lines = textwrap::wrap(&printable(text), options).join(&format!("\n{:indent$}", ""));
+        writeln!(out, "{prefix}{lines}")
     }
 }
 

@@ -27,6 +27,7 @@
 #![deny(unsafe_code)]
 
 mod capture;
+pub mod clock;
 mod decoded;
 mod dispatch;
 mod error;

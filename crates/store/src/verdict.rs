@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
+use wavetap_core::number::{counted, grouped, plural};
 use wavetap_core::{GpuAddress, Pc};
 
 use crate::{Error, Extent};
@@ -158,7 +159,7 @@ impl Display for Doubt {
                 )
             }
             Self::Unmatched { count, of, first_pc } => {
-                write!(out, "{count} of {} not matched to code", counted(*of, "instruction"))?;
+                write!(out, "{} of {} not matched to code", grouped(*count), counted(*of, "instruction"))?;
                 first_pc.map_or(Ok(()), |pc| write!(out, ", first at {pc}"))
             }
             Self::MissingCode { id } => write!(out, "code object {id} is missing"),
@@ -263,14 +264,10 @@ impl Display for Note {
     }
 }
 
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Such as `CU 1` or `CUs 0, 2, 3`.
 fn named(noun: &str, numbers: &[impl Display]) -> String {
     let list: Vec<String> = numbers.iter().map(ToString::to_string).collect();
-    format!("{noun}{} {}", if list.len() == 1 { "" } else { "s" }, list.join(", "))
+    format!("{} {}", plural(noun, list.len() != 1), list.join(", "))
 }
 
 /// Programs get each remark's fields, and the words that people get.

@@ -1,6 +1,7 @@
 //! The test suites that need more than cargo. Each owns the tests in modules named `suite_NAME`.
 
 mod abi;
+mod advice;
 mod browser;
 mod exports;
 mod install;
@@ -19,6 +20,7 @@ pub struct Suite {
 pub const SUITES: &[Suite] = &[
     Suite { name: "llvm", prepare: llvm::prepare },
     Suite { name: "abi", prepare: abi::prepare },
+    Suite { name: "advice", prepare: advice::prepare },
     Suite { name: "exports", prepare: exports::prepare },
     Suite { name: "browser", prepare: browser::prepare },
     Suite { name: "sycl", prepare: sycl::prepare },

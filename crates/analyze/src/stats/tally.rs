@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use wavetap_core::{Cycle, Pc};
+use wavetap_core::Pc;
 use wavetap_decode::{self as decode, Category, Listing, Sink, WavePiece};
 
 use super::{Cost, InstructionCost, Stats, WaveAccount};
+use crate::residency::Residency;
 
 /// Categories are numbered below this.
 const CATEGORIES: usize = 16;
@@ -52,15 +53,6 @@ pub struct Occupancy {
     pub mean_waves: f64,
 }
 
-#[derive(Debug, Default)]
-struct Residency {
-    first: Option<Cycle>,
-    last: Cycle,
-    resident: u64,
-    peak: u64,
-    wave_cycles: f64,
-}
-
 /// Sums the records of one engine.
 #[derive(Debug, Default)]
 pub(super) struct Tally {
@@ -99,14 +91,7 @@ impl Sink for Tally {
     }
 
     fn occupancy(&mut self, records: &[decode::Occupancy]) {
-        let engine = &mut self.residency;
-        for record in records.iter().filter(|record| !record.unpaired) {
-            engine.first.get_or_insert(record.time);
-            engine.wave_cycles += engine.resident as f64 * (record.time - engine.last).max(0) as f64;
-            engine.last = engine.last.max(record.time);
-            engine.resident = engine.resident.saturating_add_signed(if record.start { 1 } else { -1 });
-            engine.peak = engine.peak.max(engine.resident);
-        }
+        self.residency.occupancy(records);
     }
 }
 
@@ -124,10 +109,10 @@ impl Tally {
         }
         stats.waves.add(self.lifetimes);
 
-        let Residency { first, last, peak, wave_cycles, .. } = self.residency;
-        if let Some(cycles) = first.map(|first| last - first) {
-            let mean_waves = wave_cycles / cycles.max(1) as f64;
-            stats.occupancy.push(Occupancy { engine, cycles, peak_waves: peak, mean_waves });
+        let residency = &self.residency;
+        if residency.started() > 0 {
+            let (cycles, peak_waves) = (residency.duration() as i64, residency.peak());
+            stats.occupancy.push(Occupancy { engine, cycles, peak_waves, mean_waves: residency.mean() });
         }
     }
 }

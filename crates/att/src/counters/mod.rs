@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use wavetap_core::Target;
+use wavetap_core::number::parse_hex;
 
 use crate::{InvalidOption, Options};
 
@@ -78,7 +79,8 @@ impl FromStr for Counter {
     fn from_str(text: &str) -> Result<Self, InvalidOption> {
         let (name, mask) = text.split_once(':').unwrap_or((text, "f"));
         let digits = mask.strip_prefix("0x").unwrap_or(mask);
-        let simd_mask = u8::from_str_radix(digits, 16).map_err(|_| bad_simd_mask(text))?;
+        let simd_mask =
+            parse_hex(digits).and_then(|mask| u8::try_from(mask).ok()).ok_or_else(|| bad_simd_mask(text))?;
         let counter = Self { name: name.into(), simd_mask };
         counter.check().map(|()| counter)
     }

@@ -189,8 +189,7 @@ fn advice_on_damage(damage: &Damage, options: &Options) -> Option<&'static str> 
 
 /// The runtime prints a null address as `(nil)`.
 fn parse_address(text: &str) -> Result<GpuAddress, String> {
-    let digits = if text == "(nil)" { "0" } else { text.trim_start_matches("0x").trim_start_matches("0X") };
-    u64::from_str_radix(digits, 16)
+    wavetap::core::number::parse_hex(if text == "(nil)" { "0" } else { text })
         .map(GpuAddress)
-        .map_err(|_| "expected a hexadecimal address such as 0x7f3a40201000".to_owned())
+        .ok_or_else(|| "expected a hexadecimal address such as 0x7f3a40201000".to_owned())
 }

@@ -62,7 +62,7 @@ fn tour(folder: &Path) -> anyhow::Result<ExitCode> {
     ];
     output::print(|out, style| style.paragraph(out, "", INTRODUCTION))?;
     for words in steps {
-        let typed: Vec<_> = words.iter().map(quoted).collect();
+        let typed: Vec<_> = words.iter().map(output::shell_word).collect();
         let prompt = format!("$ wavetap {}", typed.join(" "));
         output::print(|out, style| writeln!(out, "\n{}", style.paint(Tone::Heading, &prompt)))?;
         let status = run(words)?;
@@ -75,10 +75,4 @@ fn tour(folder: &Path) -> anyhow::Result<ExitCode> {
 
 fn run(words: &[OsString]) -> anyhow::Result<ExitCode> {
     crate::Arguments::try_parse_from([&"wavetap".into()].into_iter().chain(words))?.command.run()
-}
-
-fn quoted(word: &OsString) -> String {
-    let word = word.to_string_lossy();
-    let is_plain = word.chars().all(|character| character.is_alphanumeric() || "-_./=:".contains(character));
-    if is_plain { word.into_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

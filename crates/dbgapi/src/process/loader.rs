@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use wavetap_core::GpuAddress;
+use wavetap_core::number::parse_integer;
 
 use super::{Damage, Process, next_number};
 use crate::memory::{Fields, ReadValue};
@@ -49,7 +50,7 @@ impl LoadedCode {
     pub fn location(&self) -> Option<CodeLocation> {
         let (scheme, rest) = self.uri.split_once("://")?;
         let (path, range) = rest.split_once(['#', '?']).unwrap_or((rest, ""));
-        let parameter = |name| range.split('&').find_map(|pair| number(pair.strip_prefix(name)?));
+        let parameter = |name| range.split('&').find_map(|pair| parse_integer(pair.strip_prefix(name)?));
         let (offset, size) = (parameter("offset="), parameter("size="));
         match scheme {
             "memory" => Some(CodeLocation::Memory(Region { address: GpuAddress(offset?), size: size? })),
@@ -61,10 +62,6 @@ impl LoadedCode {
             _ => None,
         }
     }
-}
-
-fn number(text: &str) -> Option<u64> {
-    text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16)).ok()
 }
 
 impl Process {

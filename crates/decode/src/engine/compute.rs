@@ -1,6 +1,6 @@
 //! The registers that describe a dispatch.
 
-use wavetap_core::{Generation, GpuAddress};
+use wavetap_core::{Generation, GpuAddress, Target};
 
 use crate::token::Bits;
 use crate::{Dispatch, Header};
@@ -30,6 +30,9 @@ const INVALIDATE_SCALAR: Bits = Bits::range(10, 10);
 const INVALIDATE_VECTOR: Bits = Bits::range(11, 11);
 const RESTORE: Bits = Bits::range(14, 14);
 
+/// Only a header that was made by hand can have a version of no chip.
+const USUAL_LDS_GRANULE: u32 = 512;
+
 /// The units in which the registers count.
 struct Blocks {
     vgprs: u32,
@@ -40,13 +43,16 @@ struct Blocks {
 
 impl Blocks {
     fn of(header: Header) -> Self {
-        match (header.generation, header.version) {
-            (Generation::Gfx9, 6) | (Generation::Gfx10, 1) => {
-                Self { vgprs: 8, sgprs: Some(16), lds_bytes: 1280 }
-            }
-            (Generation::Gfx9, _) => Self { vgprs: 8, sgprs: Some(16), lds_bytes: 512 },
-            (Generation::Gfx1250, _) => Self { vgprs: 16, sgprs: None, lds_bytes: 1024 },
-            _ => Self { vgprs: 8, sgprs: None, lds_bytes: 512 },
+        // AMD's decoder counts for the first gfx10 format as it does for MI350.
+        let (generation, version) = match (header.generation, header.version) {
+            (Generation::Gfx10, 1) => (Generation::Gfx9, 6),
+            other => other,
+        };
+        let chip = Target::from_trace_version(generation, version);
+        Self {
+            vgprs: if generation == Generation::Gfx1250 { 16 } else { 8 },
+            sgprs: (generation == Generation::Gfx9).then_some(16),
+            lds_bytes: chip.map_or(USUAL_LDS_GRANULE, |chip| chip.capacity().lds_granule),
         }
     }
 }

@@ -1,42 +1,8 @@
 //! How a token's bits are described, read and written.
 
-use wavetap_core::{Generation, WavePlace};
+use wavetap_core::{Bits, Generation, WavePlace};
 
 use super::{Field, TokenKind, formats};
-
-/// A run of bits in a token. An empty one reads as 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bits {
-    pub first: u8,
-    pub width: u8,
-}
-
-impl Bits {
-    pub const NONE: Self = Self { first: 0, width: 0 };
-
-    /// Both ends are included.
-    pub const fn range(first: u8, last: u8) -> Self {
-        Self { first, width: last - first + 1 }
-    }
-
-    #[inline(always)]
-    pub const fn largest(self) -> u64 {
-        (1 << self.width) - 1
-    }
-
-    #[inline(always)]
-    pub const fn of(self, bits: u64) -> u64 {
-        bits >> self.first & self.largest()
-    }
-
-    pub const fn of_wide(self, bits: u128) -> u64 {
-        (bits >> self.first) as u64 & self.largest()
-    }
-
-    pub const fn place(self, value: u64) -> u64 {
-        (value & self.largest()) << self.first
-    }
-}
 
 /// One encoding of one kind of token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

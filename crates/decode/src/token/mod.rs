@@ -13,9 +13,10 @@ use wavetap_core::Cycle;
 
 pub(crate) use formats::{GFX9, GFX11, GFX12, GFX1250};
 pub use kind::{Field, TokenKind};
-pub(crate) use layout::{Bits, Fields, Format, Layout, recent_valu};
+pub(crate) use layout::{Fields, Format, Layout, recent_valu};
 pub(crate) use scan::{Reached, Scanned, Scanner};
 pub use stream::Tokens;
+pub(crate) use wavetap_core::Bits;
 
 /// The low four bits of the common gfx9 tokens.
 pub(crate) mod gfx9_prefix {

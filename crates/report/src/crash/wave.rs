@@ -95,7 +95,7 @@ fn write_scratch(
         (0..).zip(&wave.scratch).filter(|(lane, _)| only.is_none_or(|only| only == *lane)).collect();
     for same in lanes.chunk_by(|a, b| a.1 == b.1) {
         let numbers = wording::runs(same.iter().map(|(lane, _)| u64::from(*lane)), 1);
-        let noun = if same.len() == 1 { "lane" } else { "lanes" };
+        let noun = crate::number::plural("lane", same.len() != 1);
         heading(out, &format!("Scratch of {noun} {numbers} ({})", counted(same[0].1.len(), "byte")), style)?;
         write_memory(out, same[0].1)?;
     }

@@ -55,19 +55,16 @@ fn cells(group: &Group) -> [String; 7] {
 }
 
 fn duration(nanoseconds: u64) -> String {
-    scaled(nanoseconds, 1000.0, ["ns", "µs", "ms", "s"])
+    let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
+    match units.into_iter().find(|&(length, _)| nanoseconds as f64 >= length) {
+        Some((length, unit)) => format!("{:.1} {unit}", nanoseconds as f64 / length),
+        None => format!("{nanoseconds} ns"),
+    }
 }
 
 /// `1536` as `1.5 KiB`.
 pub fn size(bytes: u64) -> String {
-    scaled(bytes, 1024.0, ["B", "KiB", "MiB", "GiB"])
-}
-
-fn scaled(number: u64, step: f64, units: [&str; 4]) -> String {
-    match (1..units.len()).rfind(|&power| number as f64 >= step.powi(power as i32)) {
-        Some(power) => format!("{:.1} {}", number as f64 / step.powi(power as i32), units[power]),
-        None => format!("{number} {}", units[0]),
-    }
+    crate::number::rounded_size(bytes)
 }
 
 #[cfg(test)]
@@ -77,6 +74,5 @@ mod tests {
     #[test]
     fn units_change_at_their_step() {
         assert_eq!([999, 1000, 2_500_000].map(duration), ["999 ns", "1.0 µs", "2.5 ms"]);
-        assert_eq!([1023, 1536, 5 << 40].map(size), ["1023 B", "1.5 KiB", "5120.0 GiB"]);
     }
 }

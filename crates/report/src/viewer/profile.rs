@@ -102,7 +102,7 @@ fn record(dispatch: &Dispatch, code: &Code<'_>, size: &Size, shares: &[u64]) -> 
     let decoded = dispatch.decode(|engine| Recorder::new(dispatch.program(), code, share(engine.number)));
     let engines = decoded.engines.into_iter().map(|engine| EngineRecording {
         number: engine.number,
-        end: engine.summary.end,
+        summary: engine.summary,
         recording: engine.sink.recording,
     });
     Timeline::new(engines.collect(), dispatch.counter_names())

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use wavetap_analyze::explain::{LineFacts, Step, WaveReplay};
+use wavetap_analyze::residency::Residency;
 use wavetap_core::{Cycle, WavePlace};
 use wavetap_decode::{CounterSample, Listing, Occupancy, RealtimeSample, Sink, WavePiece};
 use wavetap_store::Program;
+use wavetap_store::clock::ClockSamples;
 
 use super::code::Code;
 use super::columns::{Columns, Execution};
-use wavetap_analyze::series::Residents;
 
 /// Counts executed instructions.
 #[derive(Debug, Default)]
@@ -33,10 +34,9 @@ pub(super) struct RecordedWave {
 #[derive(Default)]
 pub(super) struct Recording {
     pub waves: BTreeMap<u64, RecordedWave>,
-    pub residents: Residents,
+    pub residency: Residency,
     pub counters: Vec<CounterSample>,
-    /// The first and the last sample.
-    pub realtime: Option<(RealtimeSample, RealtimeSample)>,
+    pub realtime: ClockSamples,
 }
 
 pub(super) struct Recorder<'a> {
@@ -80,9 +80,7 @@ impl Sink for Recorder<'_> {
     }
 
     fn occupancy(&mut self, records: &[Occupancy]) {
-        for record in records.iter().filter(|record| !record.unpaired) {
-            self.recording.residents.change(record.time.0, if record.start { 1 } else { -1 });
-        }
+        self.recording.residency.occupancy(records);
     }
 
     fn counters(&mut self, records: &[CounterSample]) {
@@ -90,9 +88,7 @@ impl Sink for Recorder<'_> {
     }
 
     fn realtime(&mut self, records: &[RealtimeSample]) {
-        for &record in records {
-            self.recording.realtime.get_or_insert((record, record)).1 = record;
-        }
+        self.recording.realtime.realtime(records);
     }
 }
 

@@ -1,16 +1,17 @@
 //! Puts the recordings of a dispatch's engines on one time axis.
 
+use wavetap_analyze::series::{Bins, counter_rates};
 use wavetap_core::Cycle;
+use wavetap_decode::Summary;
+use wavetap_store::clock::{Clock, Clocks};
 
 use super::document::Blob;
 use super::model::{Series, Wave};
 use super::recorder::{RecordedWave, Recording};
-use wavetap_analyze::series::{Bins, counter_rates};
 
 pub(super) struct EngineRecording {
     pub number: u32,
-    /// The end of its trace.
-    pub end: Cycle,
+    pub summary: Summary,
     pub recording: Recording,
 }
 
@@ -36,11 +37,16 @@ impl Timeline {
         engines.retain(|engine| first_start(&engine.recording).is_some());
         let (shifts, alignment) = align(&engines);
         let (mut waves, mut occupancy, mut counters) = (Vec::new(), Vec::new(), Vec::<Vec<_>>::new());
-        for (EngineRecording { number: engine, end, recording }, shift) in engines.into_iter().zip(shifts) {
+        for (EngineRecording { number: engine, summary, mut recording }, shift) in
+            engines.into_iter().zip(shifts)
+        {
             waves.extend(
                 recording.waves.into_values().map(|wave| (placed(&wave, engine, shift), wave.columns)),
             );
-            occupancy.extend(recording.residents.finish(end.0).map(|bins| Measured { engine, shift, bins }));
+            recording.residency.finish(summary.end);
+            if recording.residency.started() > 0 {
+                occupancy.push(Measured { engine, shift, bins: recording.residency.into_bins() });
+            }
             let rates = counter_rates(&recording.counters);
             counters.resize_with(counters.len().max(rates.len()), Vec::new);
             for (counter, bins) in counters.iter_mut().zip(rates) {
@@ -96,7 +102,7 @@ fn charts(quantities: &[(String, Vec<Measured>)], unit: &'static str) -> Vec<Ser
 
 fn first_start(recording: &Recording) -> Option<i64> {
     let traced = recording.waves.values().map(|wave| wave.begin.0);
-    traced.chain(recording.residents.first_start()).min()
+    traced.chain(recording.residency.first_start().map(|start| start.0)).min()
 }
 
 /// What to add to each engine's times, so that the dispatch starts at 0.
@@ -115,41 +121,33 @@ fn align(engines: &[EngineRecording]) -> (Vec<i64>, Option<&'static str>) {
 
 /// How many cycles after the earliest engine each one started its first wave.
 fn delays_by_realtime(engines: &[EngineRecording], starts: &[i64]) -> Option<Vec<i64>> {
-    let samples: Vec<_> = engines.iter().map(|engine| engine.recording.realtime).collect::<Option<_>>()?;
-    let cycles_per_tick = samples.iter().map(|(first, last)| {
-        let (cycles, ticks) = (last.time - first.time, last.ticks.checked_sub(first.ticks)?);
-        (cycles > 0 && ticks > 0).then(|| cycles as f64 / ticks as f64)
-    });
-    let rates: Vec<f64> = cycles_per_tick.collect::<Option<_>>()?;
-    let epoch = samples.iter().map(|(first, _)| first.ticks).min()?;
-    let start_ticks: Vec<f64> = (samples.iter().zip(&rates).zip(starts))
-        .map(|(((first, _), rate), &start)| {
-            (first.ticks - epoch) as f64 + (Cycle(start) - first.time) as f64 / rate
-        })
-        .collect();
-    let earliest = start_ticks.iter().copied().fold(f64::INFINITY, f64::min);
-    Some(
-        start_ticks
-            .iter()
-            .zip(rates)
-            .map(|(ticks, rate)| ((ticks - earliest) * rate).round() as i64)
-            .collect(),
-    )
+    let clocks =
+        Clocks::new(engines.iter().map(|engine| (&engine.recording.realtime, &engine.summary))).engines;
+    let moments = || clocks.iter().zip(starts).map(|(clock, &start)| (clock, clock.exact(Cycle(start))));
+    let earliest = moments().map(|(_, moment)| moment).reduce(f64::min)?;
+    let delay = |(clock, moment): (&Clock, f64)| {
+        clock.is_sampled().then(|| ((moment - earliest) / clock.nanoseconds_per_cycle()).round() as i64)
+    };
+    moments().map(delay).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use wavetap_decode::RealtimeSample;
+    use wavetap_decode::{Occupancy, RealtimeSample, Sink};
 
     use super::*;
 
     /// Its clock makes 20 cycles in a tick.
     fn engine(first_wave: i64, ticks_at_zero: Option<u64>) -> EngineRecording {
         let sample = |time, ticks| RealtimeSample { time: Cycle(time), ticks };
-        let realtime = ticks_at_zero.map(|ticks| (sample(0, ticks), sample(2000, ticks + 100)));
-        let mut recording = Recording { realtime, ..Recording::default() };
-        recording.residents.change(first_wave, 1);
-        EngineRecording { number: 0, end: Cycle(2000), recording }
+        let mut recording = Recording::default();
+        if let Some(ticks) = ticks_at_zero {
+            recording.realtime.realtime(&[sample(0, ticks), sample(2000, ticks + 100)]);
+        }
+        let mut start = Occupancy::default();
+        (start.time, start.start) = (Cycle(first_wave), true);
+        recording.residency.add(&start);
+        EngineRecording { number: 0, summary: Summary::default(), recording }
     }
 
     #[test]

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::Value;
-use wavetap_core::{Cycle, Pc, WavePlace};
+use wavetap_core::number::parse_hex;
+use wavetap_core::{Bits, Cycle, Pc, WavePlace};
 use wavetap_decode::Occupancy;
 
 use super::files::{self, Row};
@@ -21,7 +22,7 @@ pub(super) fn records(file: &files::Occupancy, code: &[TextRow]) -> Vec<(u32, Ve
 /// `<code object id> / 0x<address>`
 fn numbered_entry(name: &str) -> Option<Pc> {
     let (id, address) = name.split_once(" / 0x")?;
-    Some(Pc::new(id.parse().ok()?, u64::from_str_radix(address, 16).ok()?)).filter(|&pc| pc != Pc::default())
+    Some(Pc::new(id.parse().ok()?, parse_hex(address)?)).filter(|&pc| pc != Pc::default())
 }
 
 fn engine_records(rows: &[Value], entries: &BTreeMap<i64, Pc>) -> Vec<Occupancy> {
@@ -45,6 +46,6 @@ fn engine_records(rows: &[Value], entries: &BTreeMap<i64, Pc>) -> Vec<Occupancy>
 
 /// The early form packs a row into one number, with the time in units of 8 cycles.
 fn unpack(packed: u64) -> Row<6> {
-    let field = |low: u32, width: u32| (packed >> low & ((1 << width) - 1)) as i64;
+    let field = |low: u8, width: u8| Bits::at(low, width).of(packed as u64) as i64;
     Row([field(23, 41) * 8, field(19, 4), field(12, 2), field(14, 4), field(18, 1), field(0, 12)])
 }

@@ -124,7 +124,9 @@ impl Raw {
 
     pub fn decode(&self, index: usize, sink: &mut dyn Sink, progress: &Progress) -> Outcome {
         let (trace, program) = (&self.traces[index], self.program());
-        let mut decoder = Decoder::new(|pc| program.line(pc)).pipelined(self.leaves_a_thread_idle(trace));
+        let mut decoder = Decoder::new(|pc| program.line(pc))
+            .target(program.target())
+            .pipelined(self.leaves_a_thread_idle(trace));
         let decoded = trace.open().map_err(Error::unreadable(trace.extent.path())).and_then(|reader| {
             let decoded = decoder.decode(progress.watch(reader), sink);
             decoded.map_err(|cause| Error::Trace { file: trace.extent.clone(), cause })

@@ -4,8 +4,8 @@
 use std::io;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use wavetap::crash::{Crash, Options, WaveContents};
 use wavetap::core::GpuAddress;
+use wavetap::crash::{Crash, Options, WaveContents};
 use wavetap::report::{Style, crash, json};
 use wavetap_corekit::{BUFFER_SIZE, CHIPS, LOG, OUT, Process, Stop, Wave};
 use wavetap_fuzz::{folder, mutators, seeds, terminal::show};

@@ -44,7 +44,7 @@ impl Journal {
                 gpu: gpu.parse().ok()?,
                 queue: queue.parse().ok()?,
                 kernel: kernel.to_owned(),
-                traced_engines: u64::from_str_radix(engines.strip_prefix("0x")?, 16).ok()?,
+                traced_engines: wavetap_core::number::parse_prefixed_hex(engines)?,
             }),
             _ => return None,
         }

@@ -45,10 +45,13 @@ impl Case {
     }
 }
 
-fn corpus() -> Option<PathBuf> {
+pub(crate) fn folder() -> PathBuf {
     let default = || env::home_dir().unwrap_or_default().join(".cache/wavetap/corpus");
-    let folder = env::var_os("WAVETAP_CORPUS").map_or_else(default, PathBuf::from);
-    present(folder, "corpus", "the corpus is not restored")
+    env::var_os("WAVETAP_CORPUS").map_or_else(default, PathBuf::from)
+}
+
+fn corpus() -> Option<PathBuf> {
+    present(folder(), "corpus", "the corpus is not restored")
 }
 
 /// The case of this name, or a named skip if it or one of its code objects is missing.

@@ -32,6 +32,17 @@ pub fn tool(name: &str) -> Option<PathBuf> {
     present(path, "tool", &format!("target/tools/{name} is not set up; run `cargo xtask test`"))
 }
 
+/// The same for a tool from a Debian suite that moves. Its skip is allowed in CI.
+pub fn moving_tool(name: &str) -> Option<PathBuf> {
+    let path = workspace().join("target/tools").join(name);
+    present(path, "moving", &format!("target/tools/{name} could not be had"))
+}
+
+/// The unpacked cases of `../shared/advice`, or a named skip.
+pub fn advice() -> Option<PathBuf> {
+    present(corpus::folder().with_file_name("advice"), "corpus", "the advice cases are not unpacked")
+}
+
 /// A program on `PATH`, or a named skip.
 pub fn program(name: &str) -> Option<PathBuf> {
     let folders = env::var_os("PATH").unwrap_or_default();

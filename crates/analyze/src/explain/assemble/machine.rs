@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use wavetap_core::{Generation, Pc};
 use wavetap_store::Program;
+use wavetap_store::clock::ClockFit;
 
 use super::merge::{Engine, Merged};
 use crate::explain::fold::signals::MarkerTally;
@@ -14,26 +15,14 @@ use crate::explain::{
     ratio,
 };
 
-/// The realtime clock of every GPU that can be traced.
-const USUAL_REALTIME_HZ: u64 = 100_000_000;
-/// A shader clock outside this range, in MHz, comes from damaged samples.
-const PLAUSIBLE_CLOCKS: std::ops::Range<f64> = 10.0..10_000.0;
-/// Fewer ticks between the first sample and the last give the clock no better than to 2%.
-const FEWEST_TICKS: u64 = 50;
 const OCCUPANCY_STEPS: usize = 200;
 /// The tail starts when residency falls below this share of its peak for good.
 const TAIL_BELOW: f64 = 0.75;
 
 pub fn clock(engines: &[Engine]) -> Option<Clock> {
-    let measure = |engine: &Engine| {
-        let (first, last) = engine.signals.realtime?;
-        let ticks = last.ticks.checked_sub(first.ticks).filter(|&ticks| ticks >= FEWEST_TICKS)?;
-        let microseconds = 1e6 * ratio(ticks, engine.realtime_hz.unwrap_or(USUAL_REALTIME_HZ));
-        let cycles_per_microsecond = (last.time - first.time) as f64 / microseconds;
-        let clock = Clock { cycles_per_microsecond, reference_assumed: engine.realtime_hz.is_none() };
-        PLAUSIBLE_CLOCKS.contains(&cycles_per_microsecond).then_some((last.time - first.time, clock))
-    };
-    engines.iter().filter_map(measure).max_by_key(|&(cycles, _)| cycles).map(|(_, clock)| clock)
+    let fits = engines.iter().filter_map(|engine| engine.signals.realtime.fit(engine.realtime_hz));
+    let ClockFit { cycles_per_microsecond, reference_assumed, .. } = fits.max_by_key(|fit| fit.cycles)?;
+    Some(Clock { cycles_per_microsecond, reference_assumed })
 }
 
 pub fn matrix(generation: Generation, merged: &Merged, instructions: &[InstructionCost]) -> Option<Matrix> {
@@ -68,23 +57,25 @@ pub fn matrix(generation: Generation, merged: &Merged, instructions: &[Instructi
 }
 
 pub fn occupancy(engines: &[Engine]) -> Option<Occupancy> {
-    let busy = || engines.iter().map(|engine| &engine.residency).filter(|residency| residency.started > 0);
-    let duration_cycles = busy().map(|residency| residency.duration).max()?;
+    let busy = || engines.iter().map(|engine| &engine.residency).filter(|residency| residency.started() > 0);
+    let duration_cycles = busy().map(|residency| residency.duration()).max()?;
     let simds: u64 = busy().map(|residency| residency.simds()).sum();
     let step = duration_cycles.max(1) as f64 / OCCUPANCY_STEPS as f64;
     let waves_per_simd = |index: usize| {
         let start = index as f64 * step;
-        busy().map(|residency| residency.wave_cycles(start, start + step)).sum::<f64>() / step / simds as f64
+        busy().map(|residency| residency.wave_cycles_between(start, start + step)).sum::<f64>()
+            / step
+            / simds as f64
     };
     let over_time: Vec<f64> = (0..OCCUPANCY_STEPS).map(waves_per_simd).collect();
     Some(Occupancy {
-        waves: busy().map(|residency| residency.started).sum(),
-        unfinished_waves: busy().map(|residency| residency.resident).sum(),
+        waves: busy().map(|residency| residency.started()).sum(),
+        unfinished_waves: busy().map(|residency| residency.resident()).sum(),
         simds,
         duration_cycles,
-        engine_cycles: busy().map(|residency| residency.duration).collect(),
+        engine_cycles: busy().map(|residency| residency.duration()).collect(),
         mean_waves_per_simd: over_time.iter().sum::<f64>() / OCCUPANCY_STEPS as f64,
-        peak_waves_per_simd: busy().map(|residency| residency.peak_per_simd).max()?,
+        peak_waves_per_simd: busy().map(|residency| residency.peak_per_simd()).max()?,
         tail: tail(&over_time, step),
         waves_per_simd_over_time: over_time,
     })
@@ -121,9 +112,7 @@ pub fn resources(
     let mut resources = Resources {
         vgprs: metadata.map(|kernel| kernel.vgprs).or(launch.map(|launch| launch.vgprs)),
         sgprs: metadata.map(|kernel| kernel.sgprs).or(launch.filter(|_| is_gfx9).map(|launch| launch.sgprs)),
-        lds_bytes: launch
-            .map(|launch| lds_bytes(program, launch))
-            .max(metadata.map(|kernel| kernel.lds_bytes)),
+        lds_bytes: launch.map(|launch| launch.lds_bytes).max(metadata.map(|kernel| kernel.lds_bytes)),
         scratch_bytes: metadata.map(|kernel| kernel.scratch_bytes),
         scratch_instructions: scratch.map(|instruction| instruction.hits).sum(),
         workgroup_size: threads.filter(|&threads| threads > 0),
@@ -137,13 +126,6 @@ pub fn resources(
         resources.limits = limits::of(target, &resources);
     }
     resources
-}
-
-/// Early tools labelled MI350 traces as MI300, whose LDS granule is smaller, so the code's target decides.
-fn lds_bytes(program: &Program, launch: &wavetap_decode::Dispatch) -> u32 {
-    program
-        .target()
-        .map_or(launch.lds_bytes, |target| u32::from(launch.lds_blocks) * limits::lds_granule(target))
 }
 
 pub fn counters(engines: &[Engine], names: &[String]) -> Vec<Counter> {

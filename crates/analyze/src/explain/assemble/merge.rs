@@ -9,11 +9,11 @@ use crate::explain::distribution::Samples;
 use crate::explain::fold::EngineFold;
 use crate::explain::fold::barriers::Meetings;
 use crate::explain::fold::costs::Edge;
-use crate::explain::fold::residency::Residency;
 use crate::explain::fold::signals::Signals;
 use crate::explain::fold::waves::WaveTally;
 use crate::explain::noise::Grouped;
 use crate::explain::{Cause, Causes, Phases, Simd};
+use crate::residency::Residency;
 
 #[derive(Debug, Default)]
 pub struct Merged {

@@ -1,5 +1,7 @@
 //! Numbers and places, as the findings put them.
 
+use wavetap_core::number::{grouped, plural};
+
 use crate::explain::{Cycles, Explanation, Site};
 
 /// A rounded number with separators, or with one decimal if it is small and not whole.
@@ -7,14 +9,12 @@ pub fn number(value: f64) -> String {
     if value < 9.95 && (value - value.round()).abs() >= 0.05 {
         return format!("{value:.1}");
     }
-    let digits = format!("{value:.0}");
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
+    grouped(value.round_ties_even() as i128)
 }
 
 pub fn counted(value: f64, noun: &str) -> String {
     let number = number(value);
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+    format!("{number} {}", plural(noun, number != "1"))
 }
 
 pub fn percent(share: f64) -> String {

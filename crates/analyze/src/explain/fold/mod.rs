@@ -6,7 +6,6 @@ pub mod costs;
 mod exposure;
 pub mod loops;
 mod presence;
-pub mod residency;
 pub mod signals;
 mod track;
 pub mod waves;
@@ -22,13 +21,13 @@ use self::costs::Row;
 use self::exposure::Exposure;
 use self::loops::{Loops, Spot};
 use self::presence::Presence;
-use self::residency::Residency;
 use self::signals::Signals;
 use self::track::{Tables, Track};
 use self::waves::WaveTally;
 use super::Simd;
 use super::flow::Flows;
 use super::replay::{LineFacts, WaveReplay, cycles, row_of};
+use crate::residency::Residency;
 
 /// What a row stands for.
 #[derive(Clone, Copy, Debug)]
@@ -105,7 +104,7 @@ impl<'p> EngineFold<'p> {
         while let Some(wave) = self.live.pop() {
             self.retire(wave, None, false);
         }
-        self.residency.finish(cycles(end));
+        self.residency.finish(end);
         let totals = |simd: &mut SimdFold| Simd {
             resident_cycles: simd.presence.finish(),
             busy_cycles: simd.exposure.finish(&mut self.rows),
@@ -209,7 +208,7 @@ impl Sink for EngineFold<'_> {
     }
 
     fn occupancy(&mut self, records: &[Occupancy]) {
-        records.iter().for_each(|record| self.residency.add(record));
+        self.residency.occupancy(records);
     }
 
     fn dispatches(&mut self, records: &[Dispatch]) {
@@ -225,6 +224,6 @@ impl Sink for EngineFold<'_> {
     }
 
     fn realtime(&mut self, records: &[RealtimeSample]) {
-        records.iter().for_each(|record| self.signals.realtime(record));
+        self.signals.realtime.realtime(records);
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use wavetap_core::{Pc, WavePlace};
-use wavetap_decode::{CounterSample, Dispatch, RealtimeSample, ShaderData};
+use wavetap_decode::{CounterSample, Dispatch, ShaderData};
+use wavetap_store::clock::ClockSamples;
 
 use crate::explain::replay::cycles;
 
@@ -29,8 +30,7 @@ pub struct MarkerTally {
 pub struct Signals {
     /// The latest launch of each kernel.
     pub launches: BTreeMap<Option<Pc>, Dispatch>,
-    /// The first and the last sample.
-    pub realtime: Option<(RealtimeSample, RealtimeSample)>,
+    pub realtime: ClockSamples,
     pub counters: Vec<CounterTally>,
     pub markers: BTreeMap<Option<u32>, MarkerTally>,
     last_markers: HashMap<WavePlace, (Option<u32>, u64)>,
@@ -40,10 +40,6 @@ impl Signals {
     pub fn launch(&mut self, launch: &Dispatch) {
         let entry = launch.entry.filter(|_| self.launches.len() < MOST_DISTINCT);
         self.launches.insert(entry, *launch);
-    }
-
-    pub fn realtime(&mut self, sample: &RealtimeSample) {
-        self.realtime.get_or_insert((*sample, *sample)).1 = *sample;
     }
 
     pub fn counters(&mut self, sample: &CounterSample) {

@@ -1,4 +1,4 @@
-//! How many waves fit on a SIMD. The capacities are those behind the occupancy that LLVM 22 reports.
+//! How many waves fit on a SIMD.
 
 use wavetap_core::{Generation, Target};
 
@@ -27,42 +27,13 @@ impl Pool {
     }
 }
 
-struct Capacity {
-    slots: u32,
-    /// Per lane, for the target's usual wave size.
-    vgprs: Pool,
-    lds: Pool,
-}
-
-fn capacity(target: Target) -> Capacity {
-    let (slots, vgprs, vgpr_granule, lds_kib, lds_granule) = match target.version() {
-        (9, 5, _) => (8, 512, 8, 160, 1280),
-        (9, 4, _) | (9, 0, 10) => (8, 512, 8, 64, 512),
-        (9, ..) => (10, 256, 4, 64, 512),
-        (10, 1, _) => (20, 1024, 8, 128, 512),
-        (11, 0, 0 | 1) | (11, 5, 1) | (12, 0, _) => (16, 1536, 24, 128, 512),
-        (12, 5, _) => (16, 1024, 16, 320, 1024),
-        _ => (16, 1024, 16, 128, 512),
-    };
-    Capacity {
-        slots,
-        vgprs: Pool { size: vgprs, granule: vgpr_granule },
-        lds: Pool { size: lds_kib * 1024, granule: lds_granule },
-    }
-}
-
-pub fn lds_granule(target: Target) -> u32 {
-    capacity(target).lds.granule
-}
-
-fn usual_wave_size(generation: Generation) -> u32 {
-    if generation == Generation::Gfx9 { 64 } else { 32 }
-}
-
 /// The waves per SIMD that each known need allows, the tightest first.
 pub fn of(target: Target, needs: &Resources) -> Vec<Limit> {
-    let Capacity { slots, mut vgprs, lds } = capacity(target);
-    let usual_wave_size = usual_wave_size(target.generation());
+    let capacity = target.capacity();
+    let slots = capacity.wave_slots;
+    let mut vgprs = Pool { size: capacity.vgprs, granule: capacity.vgpr_granule };
+    let lds = Pool { size: capacity.lds_bytes, granule: capacity.lds_granule };
+    let usual_wave_size = target.generation().usual_wave_size();
     let wave_size = needs.wave_size.unwrap_or(usual_wave_size).max(usual_wave_size);
     if wave_size > usual_wave_size {
         vgprs = Pool { size: vgprs.size / 2, granule: vgprs.granule / 2 };

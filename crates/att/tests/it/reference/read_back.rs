@@ -18,8 +18,14 @@ fn expected_status(gpu: &str, case: &ReadBack) -> Status {
 }
 
 /// The header names the SIMDs and the CU that were programmed. aqlprofile's says 0xf, and the last CU given.
-fn expected_header(hex: &str, config: &str) -> [u8; 8] {
+/// Its version is the one that newer aqlprofile writes: the recorded one says 4 for every chip.
+fn expected_header(hex: &str, name: &str, config: &str) -> [u8; 8] {
     let mut header = u64::from_str_radix(hex, 16).unwrap().to_be_bytes();
+    match &name[..5] {
+        "gfx94" => header[1] = 5 << 5,
+        "gfx95" => header[1] = 6 << 5,
+        _ => {}
+    }
     match config {
         "cu3_simd5_two_se" => header[2] = 0x35,
         "deprecated_then_cu" => header[2] = 0x2f,
@@ -62,7 +68,7 @@ fn every_read_back_matches_but_for_the_listed_departures() {
                 .iter()
                 .map(|engine| (engine.engine, data + engine.offset, engine.size, engine.header));
             let theirs = case.callbacks.iter().map(|callback| {
-                let header = callback.header.as_ref().map(|hex| expected_header(hex, &case.config));
+                let header = callback.header.as_ref().map(|hex| expected_header(hex, &name, &case.config));
                 (callback.se, callback.source_address.wide(), callback.data_size, header)
             });
             assert_eq!(Vec::from_iter(ours), Vec::from_iter(theirs), "{name}");

@@ -27,7 +27,7 @@ pub fn give(outcome: &Outcome, problems: &[String], settings: &Settings) {
         remedy(failure, settings).into_iter().for_each(output::help);
     }
 
-    let folder = quoted(place(outcome, settings));
+    let folder = crate::output::shell_word(place(outcome, settings));
     let has_traces = outcome.dispatches.iter().any(|traced| traced.verdict.is_some());
     if has_traces && !settings.options.occupancy_only {
         output::help(format_args!("next, run: wavetap explain {folder}"));
@@ -97,12 +97,4 @@ fn place<'a>(outcome: &'a Outcome, settings: &'a Settings) -> &'a Path {
         }
     }
     &settings.output
-}
-
-/// The path as a shell needs it.
-fn quoted(path: &Path) -> String {
-    let path = path.to_string_lossy();
-    let is_plain =
-        path.chars().all(|character| character.is_alphanumeric() || "/._-+:,=@".contains(character));
-    if is_plain { path.into_owned() } else { format!("'{}'", path.replace('\'', r"'\''")) }
 }

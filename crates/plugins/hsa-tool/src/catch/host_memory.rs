@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use wavetap_core::number::parse_hex;
+
 use wavetap_core::GpuAddress;
 
 /// The name of the readable mapping that holds `address`. It is empty for an anonymous one.
@@ -13,7 +15,7 @@ fn find(maps: &str, address: u64) -> Option<String> {
     maps.lines().find_map(|line| {
         let mut fields = line.splitn(6, ' ');
         let (start, end) = fields.next()?.split_once('-')?;
-        let range = u64::from_str_radix(start, 16).ok()?..u64::from_str_radix(end, 16).ok()?;
+        let range = parse_hex(start)?..parse_hex(end)?;
         // The runtime reserves addresses with mappings that allow nothing, and maps its own from devices.
         let is_readable = fields.next()?.starts_with('r');
         let name = fields.nth(3).unwrap_or_default().trim();

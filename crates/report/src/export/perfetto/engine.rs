@@ -3,14 +3,15 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
+use wavetap_analyze::residency::Residency;
 use wavetap_analyze::stats::category_name;
 use wavetap_core::{Cycle, Pc, WavePlace};
 use wavetap_decode::{
     CounterSample, Event, EventKind, Instruction, Listing, Occupancy, ShaderData, Sink, WavePiece,
 };
 use wavetap_store::Dispatch;
+use wavetap_store::clock::Clock;
 
-use super::clock::Clock;
 use super::proto::SourceLocation;
 use super::writer::{Interned, Label, Track, Writer};
 
@@ -46,7 +47,7 @@ pub(super) struct EngineSink<'a, 'w> {
     shared: &'a RefCell<Shared<'w>>,
     place: Place<'a>,
     slots: BTreeMap<WavePlace, Slot>,
-    resident: i64,
+    residency: Residency,
 }
 
 /// Where in the trace an engine's records go.
@@ -61,7 +62,7 @@ pub(super) struct Place<'a> {
 
 impl<'a, 'w> EngineSink<'a, 'w> {
     pub fn new(shared: &'a RefCell<Shared<'w>>, place: Place<'a>) -> Self {
-        Self { shared, place, slots: BTreeMap::new(), resident: 0 }
+        Self { shared, place, slots: BTreeMap::new(), residency: Residency::default() }
     }
 }
 
@@ -152,10 +153,11 @@ impl Sink for EngineSink<'_, '_> {
 
     fn occupancy(&mut self, records: &[Occupancy]) {
         let shared = &mut *self.shared.borrow_mut();
-        for record in records.iter().filter(|record| !record.unpaired) {
-            self.resident += if record.start { 1 } else { -1 };
-            let track = self.place.track(shared, Lane::Occupancy);
-            shared.writer.count(track, self.place.at(record.time), self.resident);
+        for record in records {
+            if self.residency.add(record) {
+                let track = self.place.track(shared, Lane::Occupancy);
+                shared.writer.count(track, self.place.at(record.time), self.residency.resident() as i64);
+            }
         }
     }
 

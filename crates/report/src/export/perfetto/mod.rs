@@ -1,6 +1,5 @@
 //! A protobuf trace for Perfetto.
 
-mod clock;
 mod engine;
 mod host;
 mod proto;
@@ -12,9 +11,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use wavetap_analyze::host::Timeline;
+use wavetap_store::clock::{ClockSamples, Clocks};
 use wavetap_store::{Dispatch, Verdict};
 
-use self::clock::{Clocks, Samples};
 use self::engine::{EngineSink, Place, Shared};
 use self::writer::{Label, Track, Writer};
 use super::Exported;
@@ -75,9 +74,14 @@ pub fn write_perfetto(
 }
 
 fn survey(dispatch: &Dispatch) -> Surveyed<'_> {
-    let decoded = dispatch.decode(|_| Samples::default());
+    let decoded = dispatch.decode(|_| ClockSamples::default());
     let kernel = decoded.kernels.first().map_or("no kernel", |kernel| &kernel.name).to_owned();
-    Surveyed { dispatch, clocks: Clocks::new(&decoded), kernel, verdict: decoded.verdict }
+    Surveyed {
+        dispatch,
+        clocks: Clocks::new(decoded.engines.iter().map(|engine| (&engine.sink, &engine.summary))),
+        kernel,
+        verdict: decoded.verdict,
+    }
 }
 
 /// The first dispatch starts at time 0. The others keep their real distance from it if they have one, and

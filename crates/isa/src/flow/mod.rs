@@ -1,0 +1,1 @@
+//! What follows from many instructions together: control flow, wait counters and dataflow.
