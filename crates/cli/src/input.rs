@@ -37,7 +37,7 @@ impl Arguments {
 }
 
 /// The flags alone, for a command with paths of its own.
-#[derive(Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct Options {
     /// Only kernels whose name contains this text or matches this regular expression
@@ -48,10 +48,10 @@ pub struct Options {
     dispatch: Vec<u64>,
     /// The code object that the trace's load markers call ID
     #[arg(long, value_name = "ID=FILE", value_parser = code_by_id, help_heading = "Input")]
-    code: Vec<(u64, PathBuf)>,
+    pub code: Vec<(u64, PathBuf)>,
     /// The code object that was loaded at ADDRESS, for traces without load markers
     #[arg(long, value_name = "ADDRESS=FILE", value_parser = code_by_address, help_heading = "Input")]
-    code_at: Vec<(GpuAddress, PathBuf)>,
+    pub code_at: Vec<(GpuAddress, PathBuf)>,
     /// The GPU, where the files do not name it
     #[arg(long, value_name = "gfxNNN", help_heading = "Input")]
     arch: Option<Target>,
@@ -63,6 +63,11 @@ pub struct Options {
     threads: Option<u16>,
 }
 
+/// The options of a capture that is opened without flags.
+pub fn store_options() -> store::Options {
+    store::Options::default()
+}
+
 impl Options {
     /// Finds the capture, and warns of the files that it has to leave out.
     pub fn open(&self, paths: &[PathBuf]) -> anyhow::Result<Input> {
@@ -71,7 +76,7 @@ impl Options {
             let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         }
         let bar = ProgressBar::hidden().with_style(bar_style()?);
-        let mut options = store::Options::default();
+        let mut options = store_options();
         options.code.clone_from(&self.code);
         options.code_at.clone_from(&self.code_at);
         options.arch = self.arch;
@@ -123,7 +128,7 @@ impl Input {
         notes.collect::<BTreeSet<_>>().into_iter().take(MOST_WARNINGS).for_each(output::note);
         warn_of(self.capture.dispatches.iter().zip(&verdicts).flat_map(|(dispatch, verdict)| {
             let place = if verdicts.len() > 1 { format!("{}: ", dispatch.origin()) } else { String::new() };
-            verdict.doubts.iter().map(move |doubt| format!("{place}{doubt}\n{}", doubt.advice()))
+            verdict.doubts.iter().map(move |doubt| format!("{place}{doubt}\n{}", verdict.advice(doubt)))
         }));
         self.check(verdicts)
     }
@@ -169,13 +174,13 @@ fn progress(bar: ProgressBar) -> Progress {
     })
 }
 
-fn code_by_id(text: &str) -> Result<(u64, PathBuf), &'static str> {
+pub fn code_by_id(text: &str) -> Result<(u64, PathBuf), &'static str> {
     number_and_file(text)
         .filter(|&(id, _)| id != 0)
         .ok_or("expected an id from 1 and a file, such as 4=kernel.hsaco")
 }
 
-fn code_by_address(text: &str) -> Result<(GpuAddress, PathBuf), &'static str> {
+pub fn code_by_address(text: &str) -> Result<(GpuAddress, PathBuf), &'static str> {
     let (address, file) =
         number_and_file(text).ok_or("expected an address and a file, such as 0x7f0000=kernel.co")?;
     Ok((GpuAddress(address), file))

@@ -23,7 +23,7 @@ pub fn write(out: &mut (impl Write + ?Sized), verdict: &Verdict, style: Style) -
     for doubt in &verdict.doubts {
         style.paragraph(out, "  ! ", &doubt.to_string())?;
         // Advice is not wrapped, so that a flag can be copied whole.
-        writeln!(out, "    {}", style.paint(Tone::Dim, &doubt.advice()))?;
+        writeln!(out, "    {}", style.paint(Tone::Dim, &verdict.advice(doubt)))?;
     }
     verdict.notes.iter().try_for_each(|note| style.paragraph(out, "  - ", &note.to_string()))
 }

@@ -33,6 +33,11 @@ impl Verdict {
     pub fn is_clean(&self) -> bool {
         self.doubts.is_empty()
     }
+
+    /// What the user can do about one of its doubts, in the words of the program that opened the capture.
+    pub fn advice(&self, doubt: &Doubt) -> String {
+        doubt.advice()
+    }
 }
 
 /// A reason to distrust a result.

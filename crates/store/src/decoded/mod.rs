@@ -34,7 +34,7 @@ pub struct RecordedTotals {
 /// The index of a directory. Waves stay on disk until they are replayed.
 #[derive(Debug)]
 pub(crate) struct Directory {
-    path: PathBuf,
+    pub path: PathBuf,
     pub counter_names: Vec<String>,
     pub totals: Vec<RecordedTotals>,
     pub engines: BTreeMap<u32, EngineFiles>,

@@ -212,6 +212,14 @@ impl Dispatch {
         }
     }
 
+    /// The decoded folder that it is read from, unless it is read from raw traces.
+    pub fn decoded_folder(&self) -> Option<&std::path::Path> {
+        match &self.source {
+            Source::Raw(_) => None,
+            Source::Decoded(directory, _) => Some(&directory.path),
+        }
+    }
+
     /// The bytes that decoding it will read.
     pub fn size(&self) -> u64 {
         match &self.source {
