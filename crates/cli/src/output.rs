@@ -103,3 +103,8 @@ pub fn shell_word(word: impl AsRef<std::ffi::OsStr>) -> String {
     // Only a NUL cannot be quoted, and no argument or path holds one.
     shlex::try_quote(&word).map_or_else(|_| word.to_string(), |quoted| quoted.into_owned())
 }
+
+/// Adds a line to a result for people, which says what flag shows more or other things.
+pub fn hint(out: &mut impl Write, style: Style, advice: &str) -> io::Result<()> {
+    writeln!(out, "{}", style.paint(Tone::Dim, advice))
+}

@@ -74,7 +74,7 @@ pub enum Omission {
     #[error("source text was left out on request")]
     Unwanted,
     /// There is no such file on this machine.
-    #[error("not found; --source-map OLD=NEW says where it is now")]
+    #[error("not found")]
     NotFound,
     /// It could not be read.
     #[error("cannot be read: {0}")]

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use indicatif::HumanBytes;
 use wavetap::core::printable;
 use wavetap::report::atomic::write_file;
-use wavetap::report::viewer::{Contents, Options, Page, SourceMap};
+use wavetap::report::viewer::{Contents, Omission, Options, Page, SourceMap};
 
 use crate::input;
 use crate::output::{self, Format};
@@ -74,9 +74,13 @@ fn save(page: &Page, path: &Path, format: Format) -> anyhow::Result<()> {
     let account = Account { path: path.display().to_string(), bytes: file.len(), contents: page.contents() };
     match format {
         Format::Json => output::print_json(&account),
-        Format::Table => output::print(|out, _| {
+        Format::Table => output::print(|out, style| {
             writeln!(out, "wrote {} ({})", printable(&account.path), HumanBytes(account.bytes))?;
-            account.contents.write(out)
+            account.contents.write(out)?;
+            if account.contents.omitted.iter().any(|source| source.reason == Omission::NotFound) {
+                output::hint(out, style, "--source-map OLD=NEW says where sources are now.")?;
+            }
+            Ok(())
         }),
     }
 }

@@ -241,7 +241,7 @@ class Listing {
 export function listing(context) {
   if (context.dispatch.rows.length === 0) {
     return [
-      html("p", "empty", "No instruction is known. Pass the kernel's code object with --code or --code-at."),
+      html("p", "empty", "No instruction is known. The verdict in the summary says what is missing."),
     ];
   }
   // The inspector changes the list's height, so it must hear of a pick before the list scrolls.
