@@ -1,25 +1,27 @@
+use std::fmt;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::OnceLock;
-use std::{fmt, fs, io};
+use std::sync::{Arc, OnceLock};
 
 use wavetap_core::Target;
 
 use crate::elf::Elf;
 use crate::lines::Lines;
 use crate::metadata::Metadata;
-use crate::{Error, Frame, Function, KernelMetadata, OpenError, bundle, functions};
+use crate::{Container, Damage, Error, Frame, Function, KernelMetadata, OpenError, functions};
+
+pub(crate) type Source = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
 /// Compiled GPU code. It can be shared between threads.
 pub struct CodeObject {
-    source: Box<dyn AsRef<[u8]> + Send + Sync>,
+    source: Source,
     /// The part of the source that is the ELF file.
     extent: Range<usize>,
     elf: Elf,
     target: Target,
     functions: OnceLock<Vec<Function>>,
     metadata: OnceLock<Metadata>,
-    lines: OnceLock<Option<Lines>>,
+    lines: OnceLock<Result<Option<Lines>, Damage>>,
 }
 
 /// A run of instructions.
@@ -35,17 +37,24 @@ pub struct CodeSection<'a> {
 impl CodeObject {
     /// Takes a code object's bytes: a `Vec`, a static slice or a mapping.
     ///
-    /// `fallback` is the GPU to assume if the object names none that we know. It also picks from a bundle.
+    /// `fallback` is the GPU to assume if the object names none that we know. It also picks from a
+    /// [`Container`], which must have just one object for that GPU.
     pub fn parse(
         source: impl AsRef<[u8]> + Send + Sync + 'static,
         fallback: Option<Target>,
     ) -> Result<Self, Error> {
-        let bytes = source.as_ref();
-        let extent = bundle::unwrap(bytes, fallback)?;
-        let elf = Elf::parse(&bytes[extent.clone()])?;
+        Container::parse(source)?.only_object(fallback)
+    }
+
+    pub(crate) fn within(
+        source: Source,
+        extent: Range<usize>,
+        fallback: Option<Target>,
+    ) -> Result<Self, Error> {
+        let elf = Elf::parse(&(*source).as_ref()[extent.clone()])?;
         Ok(Self {
             target: elf.target(fallback)?,
-            source: Box::new(source),
+            source,
             extent,
             elf,
             functions: OnceLock::new(),
@@ -54,17 +63,12 @@ impl CodeObject {
         })
     }
 
-    /// Reads a file and [parses](Self::parse) it.
+    /// Reads a file, which may be compressed with gzip or zstd, and [parses](Self::parse) it.
     pub fn open(path: impl AsRef<Path>, fallback: Option<Target>) -> Result<Self, OpenError> {
         let path = path.as_ref();
-        let open = || {
-            // A pipe or a device might never end.
-            if !fs::metadata(path)?.is_file() {
-                return Err(io::Error::other("not a regular file").into());
-            }
-            Self::parse(fs::read(path)?, fallback)
-        };
-        open().map_err(|cause| OpenError { path: path.to_owned(), cause })
+        Container::open(path)?
+            .only_object(fallback)
+            .map_err(|cause| OpenError { path: path.to_owned(), cause })
     }
 
     /// The GPU that it was compiled for.
@@ -121,6 +125,11 @@ impl CodeObject {
         self.metadata().kernels.get(name)
     }
 
+    /// What is wrong with the metadata, some or all of which is then missing.
+    pub fn metadata_damage(&self) -> Option<Damage> {
+        self.metadata().damage.clone()
+    }
+
     /// The hash by which a graphics driver's loader knows a PAL object.
     pub fn pipeline_hash(&self) -> Option<[u64; 2]> {
         self.metadata().pipeline_hash
@@ -133,10 +142,20 @@ impl CodeObject {
 
     /// The source of the instruction at `address`: its own line first, then each call that was inlined.
     ///
-    /// It is empty where DWARF is missing or damaged.
+    /// It is empty where DWARF is missing or [damaged](Self::line_info_damage).
     pub fn frames(&self, address: u64) -> Vec<Frame> {
-        let lines = self.lines.get_or_init(|| Lines::load(&self.elf, self.bytes()));
-        lines.as_ref().map(|lines| lines.frames(address)).unwrap_or_default()
+        match self.lines.get_or_init(|| Lines::load(&self.elf, self.bytes())) {
+            Ok(Some(lines)) => lines.frames(address),
+            Ok(None) | Err(_) => Vec::new(),
+        }
+    }
+
+    /// The first fault in the DWARF that [`frames`](Self::frames) has met so far.
+    pub fn line_info_damage(&self) -> Option<Damage> {
+        match self.lines.get()? {
+            Ok(lines) => lines.as_ref()?.damage(),
+            Err(damage) => Some(damage.clone()),
+        }
     }
 
     fn metadata(&self) -> &Metadata {

@@ -29,6 +29,7 @@ pub(crate) struct Section {
     pub size: u64,
     flags: u64,
     name: u32,
+    offset: u64,
     /// Where it is in the file; empty if it is not all there.
     range: Range<usize>,
 }
@@ -36,16 +37,7 @@ pub(crate) struct Section {
 impl Elf {
     pub fn parse(file: &[u8]) -> Result<Self, Error> {
         let header = header(file)?;
-        let table_size = u64::from(header.e_shnum.get(Le)) * size_of::<SectionHeader64<Le>>() as u64;
-        let table = range_in(file, "a section table", header.e_shoff.get(Le), table_size)?;
-        let headers = object::slice_from_all_bytes(&file[table]).unwrap_or_default();
-        let mut elf = Self {
-            sections: headers.iter().map(|header| Section::new(file, header)).collect::<Result<_, _>>()?,
-            is_relocatable: header.e_type.get(Le) == elf::ET_REL,
-            is_pal: header.e_ident.os_abi == OS_ABI_PAL,
-            machine: header.e_flags.get(Le) as u8,
-            names_index: header.e_shstrndx.get(Le).into(),
-        };
+        let mut elf = Self::with_header(file, header)?;
         if header.e_ident.magic != elf::ELFMAG && !elf.sections.iter().any(Section::is_code) {
             return Err(not_elf(file));
         }
@@ -55,9 +47,32 @@ impl Elf {
         Ok(elf)
     }
 
+    /// The sections and the machine of a program for another processor, if the file is one.
+    pub fn parse_host(file: &[u8]) -> Option<(Result<Self, Error>, u16)> {
+        let Err(Error::NotForGpu { machine }) = header(file) else { return None };
+        let (header, _) = object::from_bytes::<FileHeader64<Le>>(file).ok()?;
+        let is_program = header.e_ident.class == elf::ELFCLASS64 && header.e_type.get(Le) != elf::ET_CORE;
+        is_program.then(|| (Self::with_header(file, header), machine))
+    }
+
+    fn with_header(file: &[u8], header: &FileHeader64<Le>) -> Result<Self, Error> {
+        let headers = object::slice_from_all_bytes(&file[section_table(file, header)?]).unwrap_or_default();
+        Ok(Self {
+            sections: headers.iter().map(|header| Section::new(file, header)).collect::<Result<_, _>>()?,
+            is_relocatable: header.e_type.get(Le) == elf::ET_REL,
+            is_pal: header.e_ident.os_abi == OS_ABI_PAL,
+            machine: header.e_flags.get(Le) as u8,
+            names_index: header.e_shstrndx.get(Le).into(),
+        })
+    }
+
     /// The GPU that the header names, or else `fallback`.
     pub fn target(&self, fallback: Option<Target>) -> Result<Target, Error> {
-        Target::from_elf_machine(self.machine).or(fallback).ok_or(match self.machine {
+        let named = Target::from_elf_machine(self.machine);
+        if let (None, Some(fallback)) = (named, fallback) {
+            tracing::debug!("taking a code object with GPU number {:#x} for {fallback}", self.machine);
+        }
+        named.or(fallback).ok_or(match self.machine {
             0 => Error::TargetMissing,
             machine => Error::TargetUnknown { machine },
         })
@@ -82,6 +97,20 @@ impl Elf {
     }
 }
 
+/// The size and the GPU of the code object with which `bytes` start, if they do.
+pub(crate) fn embedded(bytes: &[u8]) -> Option<(usize, Target)> {
+    let header = header(bytes).ok().filter(|header| header.e_machine.get(Le) == elf::EM_AMDGPU)?;
+    let target = Target::from_elf_machine(header.e_flags.get(Le) as u8)?;
+    // Linkers put the section table last.
+    let table = section_table(bytes, header).ok().filter(|table| !table.is_empty())?;
+    Some((table.end, target))
+}
+
+fn section_table(file: &[u8], header: &FileHeader64<Le>) -> Result<Range<usize>, Error> {
+    let size = u64::from(header.e_shnum.get(Le)) * size_of::<SectionHeader64<Le>>() as u64;
+    range_in(file, "a section table", header.e_shoff.get(Le), size)
+}
+
 fn header(file: &[u8]) -> Result<&FileHeader64<Le>, Error> {
     if file.is_empty() {
         return Err(Error::Empty);
@@ -101,10 +130,9 @@ fn header(file: &[u8]) -> Result<&FileHeader64<Le>, Error> {
 
 fn not_elf(file: &[u8]) -> Error {
     let kinds: [(&[u8], _); _] = [
-        (b"CCOB", "a compressed offload bundle"),
         (b"B00P", "an RGP capture"),
         (b"BC\xc0\xde", "LLVM bitcode"),
-        (b"version https://git-lfs", "a Git LFS pointer"),
+        (wavetap_unpack::LFS_POINTER, "a Git LFS pointer"),
     ];
     let found = match kinds.iter().find(|(magic, _)| file.starts_with(magic)) {
         Some((_, kind)) => (*kind).to_owned(),
@@ -135,9 +163,10 @@ impl Section {
             size: header.sh_size.get(Le),
             flags: header.sh_flags.get(Le),
             name: header.sh_name.get(Le),
+            offset: header.sh_offset.get(Le),
             range: 0..0,
         };
-        match range_in(file, "code", header.sh_offset.get(Le), section.size) {
+        match range_in(file, "code", section.offset, section.size) {
             Ok(range) if section.kind != elf::SHT_NOBITS => section.range = range,
             Err(error) if section.is_code() => return Err(error),
             _ => {}
@@ -147,6 +176,11 @@ impl Section {
 
     pub fn bytes<'a>(&self, file: &'a [u8]) -> &'a [u8] {
         file.get(self.range.clone()).unwrap_or_default()
+    }
+
+    /// Where it is in the file, or that the file lacks some of it.
+    pub fn whole_range(&self, file: &[u8], part: &'static str) -> Result<Range<usize>, Error> {
+        if self.kind == elf::SHT_NOBITS { Ok(0..0) } else { range_in(file, part, self.offset, self.size) }
     }
 
     pub fn has_flag(&self, flag: u32) -> bool {

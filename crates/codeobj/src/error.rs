@@ -14,8 +14,8 @@ pub enum Error {
         /// What it seems to be, or its first bytes.
         found: String,
     },
-    /// It is an ELF file for another processor, such as the host's.
-    #[error("expected ELF machine 224 (AMD GPU) at offset 0x12, found {machine}")]
+    /// It is an ELF file for another processor, such as the host's, with no GPU code inside.
+    #[error("it holds no GPU code: expected ELF machine 224 (AMD GPU) at offset 0x12, found {machine}")]
     NotForGpu {
         /// Its `e_machine`.
         machine: u16,
@@ -50,6 +50,20 @@ pub enum Error {
     /// The file could not be read.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// A compressed offload bundle cannot be unpacked.
+    #[error("the compressed offload bundle at offset {offset:#x} cannot be read: {cause}")]
+    BadBundle {
+        /// Where it is.
+        offset: usize,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// One object was wanted of a host program that has several for the GPU.
+    #[error("expected one code object for the GPU, found {count}")]
+    SeveralObjects {
+        /// How many.
+        count: usize,
+    },
 }
 
 impl Error {
@@ -57,6 +71,31 @@ impl Error {
     pub fn needs_target(&self) -> bool {
         matches!(self, Self::TargetMissing | Self::TargetUnknown { .. } | Self::AmbiguousBundle { .. })
     }
+
+    /// What the user can do about it.
+    pub fn advice(&self) -> &'static str {
+        match self {
+            Self::Io(error) => wavetap_unpack::Error::within(error)
+                .map_or("check the path and its permissions", |it| it.advice()),
+            Self::CutOff { .. } | Self::BadBundle { .. } => "copy the file again from where it was made",
+            _ if self.needs_target() => "name the GPU",
+            _ => {
+                "give the AMD GPU code object that ran, such as a .out, .co or .hsaco file, or its host program"
+            }
+        }
+    }
+}
+
+/// A fault in a part of a code object that its code can do without.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Damage {
+    /// Registers, LDS and arguments of some or all kernels are unknown.
+    #[error("its kernel metadata is damaged: {0}")]
+    Metadata(String),
+    /// Some or all instructions have no source line.
+    #[error("its line info (DWARF) is damaged: {0}")]
+    LineInfo(String),
 }
 
 /// An [`Error`] with the file that it is about.

@@ -3,8 +3,8 @@
 //! Opening an object reads only its section table. Symbols, metadata and DWARF are each parsed on first use,
 //! and damage in one of them spares the others. Every address is an ELF address, as in a disassembly.
 //!
-//! Besides what ROCm's compilers link, it opens relocatable PAL objects, uncompressed offload bundles, and
-//! hand-packed objects that have nothing but a section table.
+//! Besides what ROCm's compilers link, it opens relocatable PAL objects and hand-packed objects that have
+//! nothing but a section table. A [`Container`] finds the objects in offload bundles and host programs.
 //!
 //! ```no_run
 //! let object = wavetap_codeobj::CodeObject::open("gemm.hsaco", None)?;
@@ -18,6 +18,7 @@
 
 mod bundle;
 mod code_object;
+mod container;
 mod elf;
 mod error;
 mod functions;
@@ -25,7 +26,8 @@ mod lines;
 mod metadata;
 
 pub use code_object::{CodeObject, CodeSection};
-pub use error::{Error, OpenError};
+pub use container::Container;
+pub use error::{Damage, Error, OpenError};
 pub use functions::Function;
 pub use lines::Frame;
 pub use metadata::{Argument, KernelMetadata};

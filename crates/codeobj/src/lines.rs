@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::convert::Infallible;
+use std::fmt::Display;
 use std::io::Read;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -10,10 +10,10 @@ use gimli::SectionId;
 use object::LittleEndian as Le;
 use object::elf::{CompressionHeader64, ELFCOMPRESS_ZLIB, ELFCOMPRESS_ZSTD, SHF_COMPRESSED};
 
-use crate::demangle;
 use crate::elf::Elf;
+use crate::{Damage, demangle};
 
-/// DWARF shrinks to about a fifth. A section that claims to unpack to more than this many times is dropped.
+/// DWARF shrinks to about a fifth. A section that claims to unpack to more than this many times is damaged.
 const MAX_COMPRESSION_RATIO: u64 = 100;
 
 type Reader = gimli::EndianArcSlice<gimli::LittleEndian>;
@@ -39,6 +39,7 @@ struct Caches {
     context: addr2line::Context<Reader>,
     /// Every instruction of a templated kernel is under the same few long names.
     demangled: HashMap<String, String>,
+    first_damage: Option<Damage>,
 }
 
 impl Lines {
@@ -48,25 +49,54 @@ impl Lines {
         !elf.is_relocatable && has(SectionId::DebugInfo) && has(SectionId::DebugLine)
     }
 
-    pub fn load(elf: &Elf, file: &[u8]) -> Option<Self> {
+    pub fn load(elf: &Elf, file: &[u8]) -> Result<Option<Self>, Damage> {
         if !Self::are_present(elf, file) {
-            return None;
+            tracing::debug!("the code object has no line info");
+            return Ok(None);
         }
-        let Ok(dwarf) = gimli::Dwarf::load(|id| {
-            let bytes = section(elf, file, id).unwrap_or_default();
-            Ok::<_, Infallible>(Reader::new(Arc::from(bytes), gimli::LittleEndian))
-        });
-        let context = addr2line::Context::from_dwarf(dwarf).ok()?;
-        Some(Self(Mutex::new(Caches { context, demangled: HashMap::new() })))
+        let dwarf = gimli::Dwarf::load(|id| {
+            let bytes = section(elf, file, id).map_err(|cause| damage(format!("{}: {cause}", id.name())))?;
+            Ok(Reader::new(Arc::from(bytes), gimli::LittleEndian))
+        })?;
+        let first_damage = check_units(&dwarf).err().map(damage);
+        let context = addr2line::Context::from_dwarf(dwarf).map_err(damage)?;
+        Ok(Some(Self(Mutex::new(Caches { context, demangled: HashMap::new(), first_damage }))))
     }
 
     pub fn frames(&self, address: u64) -> Vec<Frame> {
         // The last address has no end, and looking it up would overflow.
         let address = address.min(u64::MAX - 1);
-        let Caches { context, demangled } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let Ok(mut frames) = context.find_frames(address).skip_all_loads() else { return Vec::new() };
-        std::iter::from_fn(|| frames.next().ok()?).map(|found| frame(&found, demangled)).collect()
+        let Caches { context, demangled, first_damage } =
+            &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut frames = Vec::new();
+        let read = context.find_frames(address).skip_all_loads().and_then(|mut found| {
+            while let Some(next) = found.next()? {
+                frames.push(frame(&next, demangled));
+            }
+            Ok(())
+        });
+        if let Err(error) = read {
+            first_damage.get_or_insert_with(|| damage(error));
+        }
+        frames
     }
+
+    pub fn damage(&self) -> Option<Damage> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).first_damage.clone()
+    }
+}
+
+/// `addr2line` passes over a unit whose header it cannot read, and says nothing.
+fn check_units(dwarf: &gimli::Dwarf<Reader>) -> gimli::Result<()> {
+    let mut headers = dwarf.units();
+    while let Some(header) = headers.next()? {
+        dwarf.unit(header)?;
+    }
+    Ok(())
+}
+
+fn damage(cause: impl Display) -> Damage {
+    Damage::LineInfo(cause.to_string())
 }
 
 fn frame(frame: &addr2line::Frame<'_, Reader>, demangled: &mut HashMap<String, String>) -> Frame {
@@ -82,26 +112,29 @@ fn frame(frame: &addr2line::Frame<'_, Reader>, demangled: &mut HashMap<String, S
     }
 }
 
-fn section<'a>(elf: &Elf, file: &'a [u8], id: SectionId) -> Option<Cow<'a, [u8]>> {
+fn section<'a>(elf: &Elf, file: &'a [u8], id: SectionId) -> Result<Cow<'a, [u8]>, String> {
     // Where variables live is most of a `-g` build, and no use here.
-    if matches!(id, SectionId::DebugLoc | SectionId::DebugLocLists) {
-        return None;
-    }
-    let section = elf.section_named(file, id.name())?;
-    let bytes = section.bytes(file);
-    if section.has_flag(SHF_COMPRESSED) { unpack(bytes).map(Cow::Owned) } else { Some(Cow::Borrowed(bytes)) }
+    let is_needed = !matches!(id, SectionId::DebugLoc | SectionId::DebugLocLists);
+    let Some(section) = elf.section_named(file, id.name()).filter(|_| is_needed) else {
+        return Ok(Cow::default());
+    };
+    let bytes = &file[section.whole_range(file, "a section").map_err(|error| error.to_string())?];
+    if section.has_flag(SHF_COMPRESSED) { unpack(bytes).map(Cow::Owned) } else { Ok(Cow::Borrowed(bytes)) }
 }
 
-fn unpack(section: &[u8]) -> Option<Vec<u8>> {
-    let (header, packed) = object::from_bytes::<CompressionHeader64<Le>>(section).ok()?;
-    let size =
-        Some(header.ch_size.get(Le)).filter(|size| size / MAX_COMPRESSION_RATIO <= packed.len() as u64)?;
+fn unpack(section: &[u8]) -> Result<Vec<u8>, String> {
+    let (header, packed) =
+        object::from_bytes::<CompressionHeader64<Le>>(section).map_err(|()| "its header is cut off")?;
+    let size = header.ch_size.get(Le);
+    if size / MAX_COMPRESSION_RATIO > packed.len() as u64 {
+        return Err(format!("it would unpack to more than {MAX_COMPRESSION_RATIO} times its size"));
+    }
     let reader: Box<dyn Read> = match header.ch_type.get(Le) {
         ELFCOMPRESS_ZLIB => Box::new(flate2::bufread::ZlibDecoder::new(packed)),
-        ELFCOMPRESS_ZSTD => Box::new(ruzstd::decoding::StreamingDecoder::new(packed).ok()?),
-        _ => return None,
+        ELFCOMPRESS_ZSTD => Box::new(wavetap_unpack::zstd_frame(packed)),
+        other => return Err(format!("expected zlib (1) or zstd (2) as its compression, found {other}")),
     };
     let mut bytes = Vec::new();
-    reader.take(size).read_to_end(&mut bytes).ok()?;
-    Some(bytes)
+    reader.take(size).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    Ok(bytes)
 }

@@ -7,7 +7,8 @@ use object::elf::{FileHeader64, SHT_NOTE};
 use object::read::elf::NoteIterator;
 use serde::Deserialize;
 
-use crate::elf::Elf;
+use crate::Damage;
+use crate::elf::{Elf, Section};
 
 const NT_AMDGPU_METADATA: u32 = 32;
 /// Real metadata nests five deep.
@@ -103,31 +104,47 @@ pub(crate) struct Metadata {
     /// By the name of their function.
     pub kernels: HashMap<String, KernelMetadata>,
     pub pipeline_hash: Option<[u64; 2]>,
+    /// The first fault.
+    pub damage: Option<Damage>,
 }
 
 impl Metadata {
     pub fn read(elf: &Elf, file: &[u8]) -> Self {
         let mut metadata = Self::default();
         let section = elf.sections.iter().find(|section| section.kind == SHT_NOTE);
-        for note in notes(section.map(|section| section.bytes(file)).unwrap_or_default()) {
-            metadata.pipeline_hash = metadata.pipeline_hash.or_else(|| note.pipelines.first()?.hash);
-            let stages = note.pipelines.into_iter().flat_map(|pipeline| pipeline.stages.into_values());
-            for kernel in note.kernels.into_iter().chain(stages) {
-                let name = kernel.symbol.strip_suffix(".kd").unwrap_or(&kernel.symbol);
-                metadata.kernels.insert(name.to_owned(), kernel);
-            }
+        if let Some(Err(error)) = section.map(|section| metadata.add_section(section, file)) {
+            metadata.add_damage(error);
         }
         metadata
     }
-}
 
-/// An object that was linked from several has a note for each.
-fn notes(section: &[u8]) -> impl Iterator<Item = Note> {
-    let notes = NoteIterator::<FileHeader64<Le>>::new(Le, 4, section).into_iter().flatten();
-    let metadata = notes.map_while(Result::ok).filter(|note| note.n_type(Le) == NT_AMDGPU_METADATA);
-    metadata.filter_map(|note| {
-        let mut reader = rmp_serde::Deserializer::from_read_ref(note.desc());
-        reader.set_max_depth(MAX_DEPTH);
-        Note::deserialize(&mut reader).ok()
-    })
+    /// An object that was linked from several has a note for each.
+    fn add_section(&mut self, section: &Section, file: &[u8]) -> Result<(), Box<dyn std::error::Error>> {
+        let bytes = &file[section.whole_range(file, "its notes")?];
+        let mut notes = NoteIterator::<FileHeader64<Le>>::new(Le, 4, bytes)?;
+        while let Some(note) = notes.next()? {
+            if note.n_type(Le) == NT_AMDGPU_METADATA {
+                let mut reader = rmp_serde::Deserializer::from_read_ref(note.desc());
+                reader.set_max_depth(MAX_DEPTH);
+                match Note::deserialize(&mut reader) {
+                    Ok(note) => self.add_note(note),
+                    Err(error) => self.add_damage(error),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_note(&mut self, note: Note) {
+        self.pipeline_hash = self.pipeline_hash.or_else(|| note.pipelines.first()?.hash);
+        let stages = note.pipelines.into_iter().flat_map(|pipeline| pipeline.stages.into_values());
+        for kernel in note.kernels.into_iter().chain(stages) {
+            let name = kernel.symbol.strip_suffix(".kd").unwrap_or(&kernel.symbol);
+            self.kernels.insert(name.to_owned(), kernel);
+        }
+    }
+
+    fn add_damage(&mut self, cause: impl ToString) {
+        self.damage.get_or_insert_with(|| Damage::Metadata(cause.to_string()));
+    }
 }

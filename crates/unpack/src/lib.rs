@@ -27,7 +27,7 @@ use std::path::Path;
 #[cfg(feature = "archives")]
 pub use archive::{Archive, Member};
 pub use error::Error;
-pub use stream::Stream;
+pub use stream::{LFS_POINTER, Stream};
 
 /// Any file may unpack to this much.
 const ALWAYS_ALLOWED_BYTES: u64 = 256 << 20;
@@ -67,10 +67,10 @@ pub fn open(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// A path without its `.gz` or `.zst`, to tell what a file is by its name.
+/// A path without its `.gz`, `.zst` or other ending of compression, to tell what a file is by its name.
 pub fn plain_name(path: &Path) -> Cow<'_, Path> {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("gz" | "zst" | "zstd") => path.with_extension("").into(),
+        Some("gz" | "zst" | "zstd" | "xz" | "bz2" | "lz4") => path.with_extension("").into(),
         Some("tgz" | "tzst") => path.with_extension("tar").into(),
         _ => path.into(),
     }

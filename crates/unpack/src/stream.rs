@@ -7,7 +7,8 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::{Error, zstd};
 
-const LFS_POINTER: &[u8] = b"version https://git-lfs.";
+/// How the text starts that Git LFS leaves in place of a file.
+pub const LFS_POINTER: &[u8] = b"version https://git-lfs.";
 const PACKED_BUFFER_BYTES: usize = 64 << 10;
 
 /// A file's bytes, unpacked if they were compressed.

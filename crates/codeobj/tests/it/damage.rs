@@ -1,4 +1,4 @@
-use wavetap_codeobj::{CodeObject, Error};
+use wavetap_codeobj::{CodeObject, Damage, Error};
 
 use crate::gemm;
 
@@ -33,6 +33,32 @@ fn an_unknown_gpu_opens_once_it_is_named() {
         CodeObject::parse(with_byte(0x30, 0xee), "gfx950".parse().ok()).unwrap().target().name(),
         "gfx950"
     );
+}
+
+/// The demo's kernel, with the bytes that follow `marker` overwritten.
+fn overwritten_after(marker: &[u8], bytes: &[u8]) -> CodeObject {
+    let mut file = gemm();
+    let start = file.windows(marker.len()).position(|window| window == marker).unwrap() + marker.len();
+    file[start..][..bytes.len()].copy_from_slice(bytes);
+    CodeObject::parse(file, None).unwrap()
+}
+
+#[test]
+fn broken_metadata_is_told_and_spares_the_rest() {
+    const NEVER_USED_IN_MESSAGEPACK: u8 = 0xc1;
+    let object = overwritten_after(b"amdhsa.kernels", &[NEVER_USED_IN_MESSAGEPACK]);
+    assert!(matches!(object.metadata_damage(), Some(Damage::Metadata(_))));
+    assert!(!object.frames(object.functions()[0].address).is_empty());
+    assert_eq!((object.kernel_metadata("demo_gemm"), object.line_info_damage()), (None, None));
+}
+
+#[test]
+fn broken_line_info_is_told_and_spares_the_rest() {
+    const OPERAND_COUNTS_OF_A_LINE_PROGRAM: &[u8] = &[0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
+    let object = overwritten_after(OPERAND_COUNTS_OF_A_LINE_PROGRAM, &[0xff; 16]);
+    assert!(object.frames(object.functions()[0].address).iter().all(|frame| frame.line.is_none()));
+    assert!(matches!(object.line_info_damage(), Some(Damage::LineInfo(_))));
+    assert_eq!(object.metadata_damage(), None);
 }
 
 #[test]

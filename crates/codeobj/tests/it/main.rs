@@ -1,5 +1,6 @@
 //! Real code objects, objects compiled here, and damaged ones.
 
+mod containers;
 mod corpus;
 mod damage;
 mod suite_llvm;

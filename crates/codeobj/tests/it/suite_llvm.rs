@@ -81,3 +81,33 @@ fn the_named_gpu_picks_from_an_offload_bundle() {
         assert_eq!((object.target().name(), &*object.functions()[0].demangled()), (name, "fill(int*)"));
     }
 }
+
+#[test]
+fn a_library_gives_the_objects_of_each_source_file_and_gpu() {
+    const SOURCE: &str = r#"
+        struct dim3 { unsigned x, y, z; };
+        extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+        extern "C" __attribute__((global)) void NAME(int *to) { *to = 1; }"#;
+    let Some(clang) = wavetap_testkit::program("clang-22") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("k.hip"), SOURCE).unwrap();
+    let clang = |arguments: &str, bundle_version: &str| {
+        let mut command = Command::new(&clang);
+        command.env("COMPRESSED_BUNDLE_FORMAT_VERSION", bundle_version).current_dir(&folder);
+        run(command.args(arguments.split(' ')))
+    };
+    let compile = "-nogpuinc -nogpulib -fPIC -c k.hip --offload-arch=gfx942";
+    clang(&format!("{compile} -DNAME=a -o a.o --offload-arch=gfx1201"), "3");
+    clang(&format!("{compile} -DNAME=b -o b.o --offload-compress"), "2");
+    clang(&format!("{compile} -DNAME=c -o c.o --offload-compress"), "3");
+    clang("-shared -nostdlib a.o b.o c.o -o k.so", "3");
+
+    let library = folder.path().join("k.so");
+    let describe = |object: CodeObject| format!("{} {}", object.functions()[0].name, object.target());
+    let container = wavetap_codeobj::Container::open(&library).unwrap();
+    let found: Vec<_> = container.objects(None).map(|object| describe(object.unwrap())).collect();
+    assert_eq!(found, ["a gfx1201", "a gfx942", "b gfx942", "c gfx942"]);
+    assert_eq!(describe(CodeObject::open(&library, "gfx1201".parse().ok()).unwrap()), "a gfx1201");
+    let error = CodeObject::open(&library, "gfx942".parse().ok()).unwrap_err();
+    assert!(matches!(error.cause, wavetap_codeobj::Error::SeveralObjects { count: 3 }), "{error}");
+}

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use flate2::Crc;
 use flate2::read::DeflateDecoder;
@@ -22,14 +22,14 @@ pub(super) struct Storage {
 enum Place {
     /// It is opened for each read, so that a folder of archives does not use up the file descriptors.
     Disk(PathBuf),
-    Temporary(Mutex<File>),
+    Temporary(File),
 }
 
 impl Storage {
     pub fn new(in_place: Option<&Path>, file: &File, packed_size: u64) -> io::Result<Arc<Self>> {
         let place = match in_place {
             Some(path) => Place::Disk(path.to_owned()),
-            None => Place::Temporary(Mutex::new(file.try_clone()?)),
+            None => Place::Temporary(file.try_clone()?),
         };
         Ok(Arc::new(Self { place, packed_size }))
     }
@@ -97,9 +97,11 @@ impl Read for Shared {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Self(storage, position) = self;
         let Place::Temporary(file) = &storage.place else { return Ok(0) };
-        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(*position))?;
-        file.read(buffer).inspect(|&count| *position += count as u64)
+        #[cfg(unix)]
+        let read = std::os::unix::fs::FileExt::read_at(file, buffer, *position);
+        #[cfg(windows)]
+        let read = std::os::windows::fs::FileExt::seek_read(file, buffer, *position);
+        read.inspect(|&count| *position += count as u64)
     }
 }
 

@@ -5,6 +5,7 @@ mod tar;
 mod zip;
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 
@@ -14,6 +15,7 @@ use crate::{Error, Stream, limit, plain_name, regular_file, spool};
 
 /// A capture of 3,000 decoded dispatches has some 200,000 files.
 const MOST_ENTRIES: usize = 1 << 20;
+const MOST_DEPTH: usize = 128;
 const ZIP_MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 
 /// The files of an archive.
@@ -23,7 +25,7 @@ pub struct Archive {
     /// By their paths within it, which are relative and hold no `..`. A link stands for the file that it
     /// names, if that is in the archive.
     pub members: BTreeMap<PathBuf, Member>,
-    /// The names that lead out of the archive's folder. Their entries are left out.
+    /// The names that lead out of the archive's folder, or more than 128 levels into it. Their entries are left out.
     pub escaping: Vec<String>,
     /// Why the rest of it could not be listed.
     pub damage: Option<io::Error>,
@@ -39,13 +41,22 @@ impl Archive {
     /// Lists an archive. A plain one is read in place, and a compressed `.tar` goes into a temporary file.
     pub fn open(path: &Path) -> io::Result<Self> {
         let (file, size) = regular_file(path)?;
+        Self::list(file, size, Some(path))
+    }
+
+    /// Lists an archive that lies in another, as a CI job's `.tar.gz` does in the `.zip` of its results.
+    pub fn within(member: &Member) -> io::Result<Self> {
+        Self::list(member.open()?, member.size.min(member.storage.packed_size), None)
+    }
+
+    fn list(file: File, size: u64, path: Option<&Path>) -> io::Result<Self> {
         let stream = Stream::new(file.try_clone()?, limit(size))?;
         let (mut file, cut, in_place) = if stream.is_compressed() {
-            tracing::debug!("unpacking {} into a temporary file", path.display());
+            tracing::debug!(?path, "unpacking an archive into a temporary file");
             let (unpacked, cut) = spool::readable_part(stream, limit(size))?;
             (unpacked, cut, None)
         } else {
-            (file, None, Some(path))
+            (file, None, path)
         };
         let cut = match cut {
             Some(error) if matches!(Error::within(&error), Some(Error::TooLarge { .. })) => {
@@ -89,7 +100,7 @@ fn enclosed(folder: &Path, name: &str) -> Option<PathBuf> {
             Component::CurDir | Component::RootDir | Component::Prefix(_) => {}
         }
     }
-    Some(path).filter(|path| path.file_name().is_some())
+    Some(path).filter(|path| (1..=MOST_DEPTH).contains(&path.components().count()))
 }
 
 fn check_count(entries: usize) -> io::Result<()> {
