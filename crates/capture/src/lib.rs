@@ -28,6 +28,7 @@ mod error;
 pub mod fault;
 mod find;
 mod manifest;
+mod pattern;
 mod process;
 mod recorder;
 mod request;
@@ -37,10 +38,11 @@ pub use entries::{CodeObject, Dispatch, Engine, EngineStatus, Gpu, Kernel};
 pub use error::Error;
 pub use find::find_folders;
 pub use manifest::Manifest;
+pub use pattern::{KernelPattern, Pattern};
 pub use process::{Process, Tool};
 pub use recorder::Recorder;
 pub use request::Request;
-pub use selection::{BadSelection, Iterations, Pattern, Selection};
+pub use selection::{BadSelection, Iterations, Selection};
 
 /// The name of the manifest in a process's folder.
 pub const MANIFEST_FILE: &str = "manifest.jsonl";

@@ -4,8 +4,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
+
+use crate::Pattern;
 
 /// How the names of HIP's own copy and fill kernels start.
 const RUNTIME_KERNEL_PREFIX: &str = "__amd_rocclr_";
@@ -30,7 +31,7 @@ pub struct Selection {
 impl Selection {
     /// Whether the patterns accept a kernel, by its symbol or by its demangled name.
     pub fn wants_kernel(&self, symbol: &str, demangled: &str) -> bool {
-        let matches = |pattern: &Pattern| pattern.0.is_match(symbol) || pattern.0.is_match(demangled);
+        let matches = |pattern: &Pattern| pattern.matches(symbol) || pattern.matches(demangled);
         let included = self.include.as_ref().map_or(!symbol.starts_with(RUNTIME_KERNEL_PREFIX), matches);
         included && !self.exclude.as_ref().is_some_and(matches)
     }
@@ -51,31 +52,6 @@ pub enum BadSelection {
     /// Not a list of iterations.
     #[error("expected launches counted from 1, such as 3, 2-5, 4-, 1,3,8-9 or all; found {0:?}")]
     Iterations(String),
-}
-
-/// A regular expression that is searched for in kernel names.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Pattern(Regex);
-
-impl FromStr for Pattern {
-    type Err = BadSelection;
-
-    fn from_str(text: &str) -> Result<Self, BadSelection> {
-        Regex::new(text).map(Self).map_err(|error| BadSelection::Pattern(error.to_string()))
-    }
-}
-
-impl fmt::Display for Pattern {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.0.as_str())
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.as_str() == other.0.as_str()
-    }
 }
 
 /// Launches of a kernel, counted from 1: `3`, `2-5`, `4-`, `all`, or rocprofv3's `[1, 3, [8-12]]`.

@@ -6,24 +6,15 @@
 //! becomes a [`Doubt`] or one of [`Capture::problems`]; it never hides the others.
 //!
 //! ```no_run
-//! use wavetap_decode::{Listing, Sink, WavePiece};
-//! use wavetap_store::{Capture, Options};
-//!
-//! struct Count(usize);
-//!
-//! impl Sink for Count {
-//!     fn wave(&mut self, piece: &WavePiece<'_>, _: &Listing) {
-//!         self.0 += piece.instructions.len();
-//!     }
-//! }
-//!
-//! for dispatch in Capture::open(&["runs".into()], &Options::default())?.dispatches {
-//!     let decoded = dispatch.decode(|_| Count(0));
-//!     let executed: usize = decoded.engines.iter().map(|engine| engine.sink.0).sum();
-//!     println!("{}: {executed} instructions, clean: {}", dispatch.origin(), decoded.verdict.is_clean());
+//! for dispatch in wavetap_store::open("runs")?.dispatches {
+//!     let waves = dispatch.waves();
+//!     let executed: usize = waves.iter().map(|wave| wave.executions.len()).sum();
+//!     println!("{}: {executed} instructions, clean: {}", dispatch.origin(), waves.verdict.is_clean());
 //! }
 //! # Ok::<(), wavetap_store::OpenError>(())
 //! ```
+//!
+//! [`Dispatch::decode`] streams every kind of record into sinks of your own, in flat memory.
 #![deny(unsafe_code)]
 
 mod capture;
@@ -39,16 +30,24 @@ mod program;
 mod rgp;
 mod text;
 mod verdict;
+mod waves;
 
 pub use capture::{Capture, OpenError};
 pub use decoded::RecordedTotals;
 pub use dispatch::{Decoded, DecodedEngine, Dispatch, Engine, KernelRun};
 pub use error::Error;
 pub use extent::Extent;
-pub use options::{KernelPattern, Options, Progress};
+pub use options::{Options, Progress};
 pub use origin::Origin;
 pub use program::{Function, Operation, Program};
 pub use verdict::{Doubt, Note, Verdict};
+pub use waves::{Execution, Waves, WholeWave};
+pub use wavetap_capture::KernelPattern;
 
 /// A file of this name marks the traces in its folder as made by a program, not by a GPU.
 pub const SYNTHETIC_MARK: &str = "SYNTHETIC";
+
+/// Opens one file or folder. [`Options::open`] does so with options, and [`Capture::open`] takes several.
+pub fn open(path: impl Into<std::path::PathBuf>) -> Result<Capture, OpenError> {
+    Options::default().open(path)
+}

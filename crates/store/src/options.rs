@@ -3,8 +3,9 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use regex_lite::Regex;
 use wavetap_core::{GpuAddress, Target};
+
+use crate::{Capture, KernelPattern, OpenError};
 
 /// What the user adds to a capture's files, and which part of it they want.
 #[derive(Clone, Debug, Default)]
@@ -20,34 +21,48 @@ pub struct Options {
     pub kernel: Option<KernelPattern>,
     /// Keeps only the dispatches with these numbers, unless it is empty.
     pub dispatches: Vec<u64>,
-    /// Hears of the bytes that are decoded.
+    /// Is told of the bytes that are decoded.
     pub progress: Progress,
 }
 
-/// Matches a kernel's symbol or demangled name, as plain text or as a regular expression.
-///
-/// Plain text counts too, because a pasted C++ signature is rarely the expression that it looks like.
-#[derive(Clone, Debug)]
-pub struct KernelPattern {
-    text: String,
-    regex: Option<Regex>,
-}
-
-impl KernelPattern {
-    /// A pattern that may match anywhere in a name.
-    pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), regex: Regex::new(text).ok() }
+/// Each adds one option: `Options::default().with_kernel("gemm").with_dispatch(3).open("run")`.
+impl Options {
+    /// Adds to [`code`](Self::code).
+    #[must_use]
+    pub fn with_code(mut self, id: u64, file: impl Into<PathBuf>) -> Self {
+        self.code.push((id, file.into()));
+        self
     }
 
-    /// Whether it matches `name`.
-    pub fn matches(&self, name: &str) -> bool {
-        name.contains(&self.text) || self.regex.as_ref().is_some_and(|regex| regex.is_match(name))
+    /// Adds to [`code_at`](Self::code_at).
+    #[must_use]
+    pub fn with_code_at(mut self, address: GpuAddress, file: impl Into<PathBuf>) -> Self {
+        self.code_at.push((address, file.into()));
+        self
     }
-}
 
-impl fmt::Display for KernelPattern {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.text.fmt(formatter)
+    /// Sets [`arch`](Self::arch).
+    #[must_use]
+    pub fn with_arch(self, arch: Target) -> Self {
+        Self { arch: Some(arch), ..self }
+    }
+
+    /// Sets [`kernel`](Self::kernel).
+    #[must_use]
+    pub fn with_kernel(self, pattern: &str) -> Self {
+        Self { kernel: Some(KernelPattern::new(pattern)), ..self }
+    }
+
+    /// Adds to [`dispatches`](Self::dispatches).
+    #[must_use]
+    pub fn with_dispatch(mut self, number: u64) -> Self {
+        self.dispatches.push(number);
+        self
+    }
+
+    /// Opens one file or folder with these options.
+    pub fn open(&self, path: impl Into<PathBuf>) -> Result<Capture, OpenError> {
+        Capture::open(&[path.into()], self)
     }
 }
 
