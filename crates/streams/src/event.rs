@@ -55,7 +55,7 @@ impl Serialize for Handle {
 impl<'de> Deserialize<'de> for Handle {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        let value = text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        let value = wavetap_core::number::parse_prefixed_hex(&text);
         value.map(Self).ok_or_else(|| D::Error::custom("expected a number such as \"0x7f00\""))
     }
 }

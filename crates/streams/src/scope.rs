@@ -161,6 +161,23 @@ impl Scope<'_> {
         self.body.as_ref()?.id
     }
 
+    /// Which occurrence of its identity it is, if anyone listens.
+    pub fn instance(&self) -> Option<u64> {
+        self.body.as_ref()?.instance
+    }
+
+    /// Adds a named value for the end event, or replaces the one of that name.
+    #[inline(always)]
+    pub fn add_metadata<V: Into<Value>>(
+        &mut self,
+        key: impl Into<Cow<'static, str>>,
+        value: impl FnOnce() -> V,
+    ) {
+        if let Some(body) = &mut self.body {
+            body.extra().metadata.insert(key, value());
+        }
+    }
+
     /// Replaces the detail for the end event, as when an allocation has got its address.
     #[inline(always)]
     pub fn set_detail<D: Into<Detail>>(&mut self, detail: impl FnOnce() -> D) {

@@ -58,7 +58,7 @@ impl Stream {
     /// Whether anyone listens for any of these kinds. It costs one load.
     #[inline]
     pub fn is_heard(&self, kinds: impl Into<Kinds>) -> bool {
-        Kinds(self.0.heard.load(Ordering::Relaxed)).intersects(kinds)
+        Kinds(self.0.wanted_kinds.load(Ordering::Relaxed)).intersects(kinds)
     }
 
     /// Prepares a scope, which [`Draft::begin`] opens.
@@ -104,10 +104,12 @@ pub(crate) struct Shared {
     pub(crate) instances: Instances,
     /// Set once the subscribers that were there at its opening are attached.
     pub(crate) announced: OnceLock<()>,
+    /// Set once its graph has been announced.
+    pub(crate) has_graph: AtomicBool,
     /// The union of the active listeners' kinds.
-    heard: AtomicU64,
+    wanted_kinds: AtomicU64,
     listeners: Chain<Listener>,
-    /// Its lock also orders the writes to `heard`. No callback runs under it.
+    /// Its lock also orders the writes to `wanted_kinds`. No callback runs under it.
     finished: Mutex<bool>,
 }
 
@@ -117,7 +119,8 @@ impl Shared {
             info,
             instances: Instances::new(),
             announced: OnceLock::new(),
-            heard: AtomicU64::new(0),
+            has_graph: AtomicBool::new(false),
+            wanted_kinds: AtomicU64::new(0),
             listeners: Chain::new(),
             finished: Mutex::new(false),
         }
@@ -139,7 +142,7 @@ impl Shared {
         let finished = self.lock_finished();
         let listening =
             self.listeners.iter().filter(|listener| !*finished && listener.subscriber.is_active());
-        self.heard.store(listening.fold(0, |all, listener| all | listener.kinds.0), Ordering::Relaxed);
+        self.wanted_kinds.store(listening.fold(0, |all, listener| all | listener.kinds.0), Ordering::Relaxed);
     }
 
     pub(crate) fn deliver(&self, event: &Event<'_>) {

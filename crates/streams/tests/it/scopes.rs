@@ -93,3 +93,27 @@ fn metadata_is_built_only_for_a_listener() {
     }
     assert_eq!(built, [Kind::Signal]);
 }
+
+#[test]
+fn an_open_scope_knows_its_instance_and_takes_metadata_for_its_end() {
+    let (_registry, stream) = open();
+    assert_eq!(stream.scope(Span::Task, "work").begin().instance(), None);
+    let (sender, rows) = std::sync::mpsc::channel();
+    stream.listen(Kinds::ALL, move |event| sender.send(event.metadata.get("rows").cloned()).unwrap());
+    for instance in [1, 2] {
+        let mut scope = stream.scope(Span::Task, "work").begin();
+        assert_eq!(scope.instance(), Some(instance));
+        scope.add_metadata("rows", || 10 * instance);
+    }
+    assert_eq!(Vec::from_iter(rows.try_iter()), [None, Some(10_u64.into()), None, Some(20_u64.into())]);
+}
+
+#[test]
+fn a_runtime_gets_its_streams_and_one_graph() {
+    let (registry, stream) = open();
+    let ear = Ear::on(&stream, Kinds::ALL);
+    let [streams, again] = [(); 2].map(|()| registry.runtime_streams("test", crate::V1));
+    assert_eq!(ear.all(|heard| (heard.kind, heard.id)), [(Kind::GraphCreate, again.graph)]);
+    let names = [streams.buffers, streams.images, streams.memory].map(|stream| stream.info().name.clone());
+    assert_eq!(names, ["test.buffer", "test.image", "test.memory"]);
+}
