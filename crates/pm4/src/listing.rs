@@ -1,6 +1,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use textwrap::core::Word;
+use textwrap::wrap_algorithms::wrap_first_fit;
+
 use crate::describe::{self, Action};
 use crate::{Family, Packet, Parsed, parse};
 
@@ -37,7 +40,7 @@ impl<'a> Listing<'a> {
         let continuation = format!("     {bar}");
         for Action { summary, details } in describe::actions(self.family, parsed) {
             writeln!(out, "{lead:MARGIN$}{summary}")?;
-            for line in wrap(&details, WIDTH - MARGIN - 2) {
+            for line in wrap(&details) {
                 writeln!(out, "{continuation:MARGIN$}  {line}")?;
             }
             lead.clone_from(&continuation);
@@ -68,13 +71,11 @@ impl fmt::Display for Listing<'_> {
     }
 }
 
-fn wrap(words: &[String], width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in words {
-        match lines.last_mut() {
-            Some(line) if line.len() + 1 + word.len() <= width => line.extend([" ", word]),
-            _ => lines.push(word.clone()),
-        }
-    }
-    lines
+/// Fills lines with whole details, which may hold spaces.
+fn wrap(details: &[String]) -> Vec<String> {
+    let words: Vec<String> = details.iter().map(|detail| format!("{detail} ")).collect();
+    let words: Vec<_> = words.iter().map(|word| Word::from(word)).collect();
+    let lines =
+        wrap_first_fit(&words, &[(WIDTH - MARGIN - 2) as f64]).into_iter().filter(|line| !line.is_empty());
+    lines.map(|line| line.iter().map(|word| word.word).collect::<Vec<_>>().join(" ")).collect()
 }
