@@ -33,6 +33,15 @@ impl<C: Code> Decoder<C> {
         Self { target, ..self }
     }
 
+    /// Whether a wave that has lost its place in the code looks for it again.
+    ///
+    /// It goes on only where the tokens and the code allow one reading, and the [`Summary`] lists the gaps.
+    /// Without this a wave has no PCs from the loss on, unless the trace itself gives one, as with AMD's decoder.
+    pub fn resynchronising(mut self, resynchronising: bool) -> Self {
+        self.matcher.resynchronise(resynchronising);
+        self
+    }
+
     /// The lines of all traces so far.
     pub fn listing(&self) -> &Listing {
         self.matcher.listing()
@@ -45,10 +54,10 @@ impl<C: Code> Decoder<C> {
         let mut scanner = Scanner::new(&mut input as &mut (dyn Read + Send))?;
         let header = scanner.header().corrected_for(self.target);
         self.matcher.begin_trace(header);
-        let mut assembler = Assembler::new(header, sink.wants_timelines());
+        let mut assembler =
+            Assembler::new(header, scanner.format(), sink.wants_timelines(), self.matcher.resynchronises());
         let run = if self.pipelined { pipeline::on_two_threads } else { pipeline::on_one_thread };
         let end = run(&mut scanner, &mut assembler, &mut |batch| self.matcher.deliver(batch, sink));
-        scanner.finish()?;
-        Ok(self.matcher.end_trace(assembler.into_summary(end)))
+        scanner.finish(self.matcher.end_trace(assembler.into_summary(end)))
     }
 }

@@ -10,6 +10,9 @@ pub enum Error {
     /// The first eight bytes are no known header.
     #[error("not a thread trace: expected a gfx9 to gfx1250 trace header at offset 0, found {0:#018x}")]
     UnknownHeader(u64),
+    /// The generation is known, but not its tokens.
+    #[error("traces of {0} are not supported")]
+    Unsupported(wavetap_core::Generation),
     /// The input failed.
     #[error("cannot read at offset {offset}: {cause}")]
     Read {
@@ -18,4 +21,7 @@ pub enum Error {
         /// The input's own error.
         cause: io::Error,
     },
+    /// What follows a gfx9 header is other data, as in a buffer that the hardware never wrote to.
+    #[error("not a thread trace: expected tokens behind the gfx9 header at offset 8, found other data")]
+    NotTokens,
 }

@@ -31,12 +31,12 @@ pub struct Header {
 impl Header {
     /// A header to write a trace with. gfx9 ignores `traced_simd`.
     pub fn new(generation: Generation, traced_cu: u8, traced_simd: Option<u8>) -> Self {
-        let version = match generation {
-            Generation::Gfx10 => 2,
-            Generation::Gfx11 => 3,
-            Generation::Gfx12 => 4,
-            _ => 5,
-        };
+        let chips = || Target::all().filter(|target| target.generation() == generation);
+        // Of the gfx9 chips, MI300 has been traced most.
+        let version = chips()
+            .find(|target| target.name() == "gfx942")
+            .or_else(|| chips().next())
+            .map_or(0, Target::trace_version);
         Self {
             generation,
             version,
@@ -72,16 +72,14 @@ impl Header {
 
     pub(crate) fn from_token(word: u64) -> Option<Self> {
         let version = VERSION.of(word) as u8;
-        let generation = match version {
-            1 | 2 => Generation::Gfx10,
-            3 => Generation::Gfx11,
-            4 => Generation::Gfx12,
-            5 => Generation::Gfx1250,
-            _ => return None,
-        };
+        // Version 1 is an early form of gfx10's, which no chip in the table has.
+        let wanted = if version == 1 { 2 } else { version };
+        let has_it =
+            |target: &Target| target.generation() != Generation::Gfx9 && target.trace_version() == wanted;
+        let generation = Target::all().find(has_it)?.generation();
         // One file in thirteen would pass on its version bits alone.
         let token =
-            Some(Format::of(generation).fields(word)).filter(|token| token.kind() == TokenKind::Header)?;
+            Some(Format::of(generation)?.fields(word)).filter(|token| token.kind() == TokenKind::Header)?;
         let place = token.place();
         Some(Self {
             version,
@@ -112,6 +110,8 @@ impl Header {
             (Field::Derate, self.derate_factor.ilog2().into()),
             (Field::FastTranscendentals, self.fast_transcendentals.into()),
         ];
-        Format::of(self.generation).find(TokenKind::Header).map_or(0, |layout| layout.encode(&fields) as u64)
+        Format::of(self.generation)
+            .and_then(|format| format.find(TokenKind::Header))
+            .map_or(0, |layout| layout.encode(&fields) as u64)
     }
 }

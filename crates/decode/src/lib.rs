@@ -5,7 +5,8 @@
 //!
 //! The crate opens no files and needs no vendor library. Memory follows the live waves, not the trace: a
 //! long wave arrives in [pieces](WavePiece). No input makes it panic, and damage is reported in the
-//! [`Summary`]. A PC is never guessed: an instruction that does not fit the code has no line.
+//! [`Summary`]. An instruction that does not fit the code has no line. One kind has no token behind it at
+//! all: gfx12's hidden barrier waits are [inferred](WavePiece::inferred) from the code.
 //!
 //! ```
 //! use wavetap_core::{Cycle, Generation, GpuAddress, Pc, WavePlace};
@@ -64,7 +65,7 @@ pub use record::{
     ShaderData,
 };
 pub use sink::Sink;
-pub use summary::Summary;
+pub use summary::{Gap, Summary, TimeLeap};
 pub use token::{Field, Token, TokenKind, Tokens};
 pub use wave::{Category, Instruction, Span, Wave, WaveEnd, WavePiece, WaveState};
 pub use writer::TraceWriter;

@@ -11,8 +11,8 @@ use crate::token::{Reached, Scanned, Scanner};
 use crate::waves::Assembler;
 
 /// Waking a thread takes about as long as a batch, so several travel together.
-const BATCHES_PER_PARCEL: usize = 4;
-const PARCELS: usize = 6;
+const BATCHES_PER_GROUP: usize = 4;
+const GROUPS: usize = 6;
 
 type Source<'a> = Scanner<&'a mut (dyn Read + Send)>;
 type Deliver<'a> = &'a mut dyn FnMut(&mut Batch);
@@ -30,7 +30,7 @@ pub fn on_one_thread(scanner: &mut Source<'_>, assembler: &mut Assembler, delive
 
 /// A batch, and the tokens that it is to be made from.
 #[derive(Default)]
-struct Order {
+struct ScannedBatch {
     /// Not so before its first use, or behind the end of the trace.
     is_scanned: bool,
     tokens: Vec<Scanned>,
@@ -38,69 +38,71 @@ struct Order {
     batch: Batch,
 }
 
-type Parcel = [Order; BATCHES_PER_PARCEL];
+type BatchGroup = [ScannedBatch; BATCHES_PER_GROUP];
 
 /// The slowest stage gets the second thread to itself: the wave rules on gfx9, and the scan on later GPUs.
 pub fn on_two_threads(scanner: &mut Source<'_>, assembler: &mut Assembler, deliver: Deliver<'_>) -> Reached {
     let end = if scanner.header().generation == Generation::Gfx9 {
-        let deliver_and_scan = |parcel: &mut Parcel| {
-            let filled = parcel.iter_mut().filter(|order| order.is_scanned);
-            filled.for_each(|order| deliver(&mut order.batch));
-            let end = end_of(parcel);
-            scan(parcel, scanner);
+        let deliver_and_scan = |group: &mut BatchGroup| {
+            let filled = group.iter_mut().filter(|scanned| scanned.is_scanned);
+            filled.for_each(|scanned| deliver(&mut scanned.batch));
+            let end = end_of(group);
+            scan(group, scanner);
             end
         };
-        circulate(deliver_and_scan, |parcel| {
-            for Order { tokens, reached, batch, .. } in parcel.iter_mut().filter(|order| order.is_scanned) {
+        alternate_threads(deliver_and_scan, |group| {
+            for ScannedBatch { tokens, reached, batch, .. } in
+                group.iter_mut().filter(|scanned| scanned.is_scanned)
+            {
                 fill(assembler, batch, tokens, *reached);
             }
         })
     } else {
         let mut batch = Batch::default();
-        let fill_and_deliver = |parcel: &mut Parcel| {
-            for order in parcel.iter().filter(|order| order.is_scanned) {
-                fill(assembler, &mut batch, &order.tokens, order.reached);
+        let fill_and_deliver = |group: &mut BatchGroup| {
+            for scanned in group.iter().filter(|scanned| scanned.is_scanned) {
+                fill(assembler, &mut batch, &scanned.tokens, scanned.reached);
                 deliver(&mut batch);
             }
-            end_of(parcel)
+            end_of(group)
         };
-        circulate(fill_and_deliver, |parcel| scan(parcel, scanner))
+        alternate_threads(fill_and_deliver, |group| scan(group, scanner))
     };
     // There is none only if no thread could be had, and then nothing has been read.
     end.unwrap_or_else(|| on_one_thread(scanner, assembler, deliver))
 }
 
-/// Passes parcels to and fro, empty ones first, until `here` comes to the end of the trace.
-fn circulate(
-    mut here: impl FnMut(&mut Parcel) -> Option<Reached>,
-    mut there: impl FnMut(&mut Parcel) + Send,
+/// Passes groups to and fro, empty ones first, until `here` comes to the end of the trace.
+fn alternate_threads(
+    mut here: impl FnMut(&mut BatchGroup) -> Option<Reached>,
+    mut there: impl FnMut(&mut BatchGroup) + Send,
 ) -> Option<Reached> {
     thread::scope(|scope| {
         let ((send_out, sent), (send_back, returned)) = (mpsc::channel(), mpsc::channel());
         let serve = move || {
-            sent.into_iter().try_for_each(|mut parcel| {
-                there(&mut parcel);
-                send_back.send(parcel).ok()
+            sent.into_iter().try_for_each(|mut group| {
+                there(&mut group);
+                send_back.send(group).ok()
             })
         };
         thread::Builder::new().spawn_scoped(scope, serve).ok()?;
-        (0..PARCELS).map(|_| Parcel::default()).chain(returned).find_map(|mut parcel| {
-            let end = here(&mut parcel);
-            end.is_none().then(|| send_out.send(parcel).ok());
+        (0..GROUPS).map(|_| BatchGroup::default()).chain(returned).find_map(|mut group| {
+            let end = here(&mut group);
+            end.is_none().then(|| send_out.send(group).ok());
             end
         })
     })
 }
 
-fn end_of(parcel: &Parcel) -> Option<Reached> {
-    parcel.iter().find(|order| order.is_scanned && order.reached.is_end).map(|order| order.reached)
+fn end_of(group: &BatchGroup) -> Option<Reached> {
+    group.iter().find(|scanned| scanned.is_scanned && scanned.reached.is_end).map(|scanned| scanned.reached)
 }
 
-fn scan(parcel: &mut Parcel, scanner: &mut Source<'_>) {
-    for order in parcel {
-        order.tokens.clear();
-        order.is_scanned = !scanner.has_ended();
-        order.reached = scanner.scan_batch(&mut |run| order.tokens.extend_from_slice(run));
+fn scan(group: &mut BatchGroup, scanner: &mut Source<'_>) {
+    for scanned in group {
+        scanned.tokens.clear();
+        scanned.is_scanned = !scanner.has_ended();
+        scanned.reached = scanner.scan_batch(&mut |run| scanned.tokens.extend_from_slice(run));
     }
 }
 

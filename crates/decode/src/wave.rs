@@ -149,6 +149,10 @@ pub struct WavePiece<'a> {
     pub timeline: &'a [Span],
     /// Set on the wave's last piece.
     pub end: Option<WaveEnd>,
+    /// The indices of the instructions that left no token: barrier waits that gfx12 hides.
+    ///
+    /// They are inferred from the code, and given the time between their neighbours.
+    pub inferred: &'a [u32],
 }
 
 impl<'a> WavePiece<'a> {
@@ -159,6 +163,6 @@ impl<'a> WavePiece<'a> {
         timeline: &'a [Span],
         end: Option<WaveEnd>,
     ) -> Self {
-        Self { wave, instructions, timeline, end }
+        Self { wave, instructions, timeline, end, inferred: &[] }
     }
 }

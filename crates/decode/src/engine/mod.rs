@@ -3,6 +3,7 @@
 mod code_map;
 mod compute;
 mod counters;
+pub mod leaps;
 pub mod markers;
 mod realtime;
 mod residents;
@@ -15,6 +16,7 @@ pub use residents::Launch;
 use self::code_map::CodeMap;
 use self::compute::ComputeRegisters;
 use self::counters::Counters;
+use self::leaps::Leaps;
 use self::markers::{Marker, MarkerParser};
 use self::realtime::Realtime;
 use self::residents::Residents;
@@ -42,10 +44,12 @@ pub struct Engine {
     pub residents: Residents,
     pub counters: Counters,
     pub realtime: Realtime,
+    pub leaps: Leaps,
     pub batch: Batch,
     pub summary: Summary,
     pipes: [ComputeRegisters; Pipe::COUNT],
     markers: MarkerParser,
+    waves_were_saved: bool,
 }
 
 impl Engine {
@@ -56,14 +60,17 @@ impl Engine {
             residents: Residents::new(),
             counters: Counters::new(),
             realtime: Realtime::default(),
+            leaps: Leaps::default(),
             batch: Batch::default(),
             summary: Summary::default(),
             pipes: Default::default(),
             markers: MarkerParser::default(),
+            waves_were_saved: false,
         }
     }
 
     pub fn event(&mut self, time: Cycle, kind: EventKind) {
+        self.waves_were_saved |= kind == EventKind::SaveContext;
         self.summary.data_lost |= kind == EventKind::PacketLoss;
         self.batch.events.push(Event::new(time, kind));
     }
@@ -94,7 +101,10 @@ impl Engine {
             Some(Marker::RealtimeRate { hz }) => {
                 return self.summary.realtime_hz = Some(hz).filter(|&hz| hz != 0);
             }
-            Some(Marker::CounterInterval { cycles }) => return self.counters.set_interval(cycles),
+            Some(Marker::CounterInterval { cycles }) => {
+                self.summary.counter_interval = u64::try_from(cycles).ok().filter(|&cycles| cycles != 0);
+                return self.counters.set_interval(cycles);
+            }
             None => None,
         };
         let unannounced = !self.markers.announced;
@@ -116,6 +126,12 @@ impl Engine {
         }
     }
 
+    /// Whether waves are resident that nothing has put to sleep.
+    pub fn waves_run(&self) -> bool {
+        // After a loss, the ends of waves may be missing.
+        !self.waves_were_saved && !self.summary.data_lost && self.residents.seen_and_running().1 > 0
+    }
+
     /// Hands on the records that a marker could still have changed.
     pub fn release_records(&mut self) {
         self.residents.release(&self.code, &mut self.batch.occupancy);
@@ -128,5 +144,8 @@ impl Engine {
         self.release_records();
         self.batch.realtime.extend(self.realtime.finish());
         (self.summary.waves_seen, self.summary.waves_unfinished) = self.residents.seen_and_running();
+        if !self.summary.data_lost && !self.waves_were_saved {
+            self.summary.invalid_tokens += self.residents.repeated_ends();
+        }
     }
 }

@@ -36,6 +36,9 @@ pub struct Residents {
     switched_out: HashMap<WavePlace, Resident>,
     records: Vec<Occupancy>,
     seen: u64,
+    /// The slots in which a wave has ended.
+    vacated: Vec<bool>,
+    repeated_ends: u64,
 }
 
 /// Two arrays of 16 compute units, with 4 SIMDs of 32 slots.
@@ -48,7 +51,14 @@ fn index(place: WavePlace) -> usize {
 
 impl Residents {
     pub fn new() -> Self {
-        Self { slots: vec![None; SLOTS], switched_out: HashMap::new(), records: Vec::new(), seen: 0 }
+        Self {
+            slots: vec![None; SLOTS],
+            switched_out: HashMap::new(),
+            records: Vec::new(),
+            seen: 0,
+            vacated: vec![false; SLOTS],
+            repeated_ends: 0,
+        }
     }
 
     pub fn is_taken(&self, place: WavePlace) -> bool {
@@ -73,6 +83,7 @@ impl Residents {
         let resident = self.slots[index(place)].take();
         let (entry, unpaired) = (resident.and_then(|resident| resident.entry), resident.is_none());
         self.seen += u64::from(unpaired);
+        self.repeated_ends += u64::from(std::mem::replace(&mut self.vacated[index(place)], true) && unpaired);
         self.records.push(Occupancy { time, place, entry, unpaired, ..Occupancy::default() });
     }
 
@@ -93,6 +104,11 @@ impl Residents {
         let resolve =
             |record: Occupancy| Occupancy { entry: record.entry.map(|pc| code.resolve_late(pc)), ..record };
         into.extend(self.records.drain(..).map(resolve));
+    }
+
+    /// Ends that followed an end in their slot, with no start between.
+    pub fn repeated_ends(&self) -> u64 {
+        self.repeated_ends
     }
 
     pub fn seen_and_running(&self) -> (u64, u64) {

@@ -76,13 +76,18 @@ impl HiddenWaits {
     }
 
     /// Puts each wait that was found between its neighbours, where it takes up the time between them.
+    /// Their indices go to `inferred`.
     pub fn insert(
         &mut self,
         instructions: &mut Vec<Instruction>,
         previous: Option<Instruction>,
         marks_timeline: bool,
+        inferred: &mut Vec<u32>,
     ) {
         self.found.retain(|&(index, _)| index < instructions.len() && (index > 0 || previous.is_some()));
+        inferred.extend(
+            self.found.iter().enumerate().map(|(earlier_waits, (index, _))| (index + earlier_waits) as u32),
+        );
         let (first_new, mut unmoved) = (self.unmarked.len(), instructions.len());
         instructions.resize(unmoved + self.found.len(), Instruction::default());
         for (earlier_waits, (index, line)) in self.found.drain(..).enumerate().rev() {

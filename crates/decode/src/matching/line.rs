@@ -165,6 +165,11 @@ impl Kind {
         }
     }
 
+    /// Hints and services, which some chips report and others do not.
+    pub fn may_leave_no_token(self) -> bool {
+        matches!(self, Self::Immediate | Self::BarrierWait | Self::ScalarService)
+    }
+
     /// With no lane active, gfx10 and later skip it and report a wait instead.
     pub fn can_be_skipped(self) -> bool {
         matches!(self, Self::Smem | Self::Valu | Self::Move64 | Self::Vmem | Self::Flat | Self::Lds)

@@ -5,11 +5,15 @@ use wavetap_core::{Cycle, Pc};
 use super::graph::Graph;
 use super::hidden_waits::{self, HiddenWaits};
 use super::line::{Categories, Code, Kind};
+use super::resync::{self, Horizon, Outcome, Search};
 use crate::batch::{Anchor, Clue};
-use crate::{Category, Instruction, LineId, Summary};
+use crate::{Category, Gap, Instruction, LineId, Summary, Wave};
 
 /// How many lines in a row may turn out to have left no token.
-const MOST_PASSED_OVER: u32 = 4;
+pub const MOST_PASSED_OVER: u32 = 4;
+/// A wave that keeps leaving its code where no loss is marked has the wrong code, and is looked for no more.
+const MOST_MISFITS: u32 = 4;
+const MOST_GAPS: usize = 256;
 
 /// What a wave's walk keeps from one piece to the next.
 #[derive(Default)]
@@ -25,14 +29,27 @@ pub struct Walk {
     /// The last instruction of the pieces before.
     pub previous: Option<Instruction>,
     pub hidden_waits: HiddenWaits,
+    /// Set while the wave's place could be found by a search.
+    lost: Option<Lost>,
+    misfits: u32,
+}
+
+/// The start of a gap.
+#[derive(Clone, Copy)]
+struct Lost {
+    /// The time of its first instruction, once that has come.
+    from: Option<Cycle>,
+    /// The wave's unmatched instructions before it.
+    unmatched: u64,
 }
 
 /// The instructions at hand, and what lies around them.
 pub struct Stretch<'a> {
     pub instructions: &'a mut [Instruction],
-    pub wave_begin: Cycle,
+    pub wave: &'a Wave,
     /// Set if no more instructions follow: when the wave ended, or 0 if it is not complete.
     pub wave_end: Option<Cycle>,
+    pub search: Option<&'a mut Search>,
 }
 
 enum Progress {
@@ -84,10 +101,10 @@ impl Walk {
 
     fn take_clue<C: Code>(&mut self, clue: Clue, graph: &mut Graph<C>) {
         match clue {
-            Clue::At(pc) => (self.cursor, self.anchored) = (graph.line_from(pc), true),
+            Clue::At(pc) => (self.cursor, self.anchored, self.lost) = (graph.line_from(pc), true, None),
             // If the line before did write the PC, it has no successor, and the cursor is gone already.
             Clue::Awaited => {}
-            Clue::Lost => self.cursor = None,
+            Clue::Lost => self.open_gap(),
         }
     }
 
@@ -125,17 +142,16 @@ impl Walk {
         let index = until_anchor.start;
         let category = stretch.instructions[index].category;
         let Some(line) = self.cursor else {
-            let lost = stretch.instructions[until_anchor.clone()].iter();
-            self.unmatched +=
-                lost.filter(|instruction| instruction.category != Category::Context).count() as u64;
-            return Progress::Took(until_anchor.len());
+            return self.go_without_line(graph, stretch, until_anchor, summary);
         };
         if category == Category::Context {
             return Progress::Took(1);
         }
         let Some(kind) = graph.kind(line) else {
             note_missing_code(graph.listing.pc(line), summary);
-            return self.lose_the_way(graph.listing.pc(line), summary);
+            summary.first_unmatched.get_or_insert(graph.listing.pc(line));
+            self.cursor = None;
+            return Progress::Took(0);
         };
         if graph.link(line) {
             return Progress::Took(0);
@@ -179,7 +195,7 @@ impl Walk {
                 instruction.duration = instruction.duration.max((instruction.stall as i32).wrapping_add(2));
             }
             (Kind::ScaledMatrix, Category::Valu) if rules.gfx9 && !self.anchored => {
-                let before = previous.map_or(stretch.wave_begin, |previous| previous.end());
+                let before = previous.map_or(stretch.wave.begin, |previous| previous.end());
                 let after = next.map(|next| next.time).or(stretch.wave_end).unwrap_or_default();
                 widen_scaled_matrix(instruction, before, after);
             }
@@ -227,19 +243,90 @@ impl Walk {
         if !gfx9 && category == Category::Immediate && kind.can_be_skipped() {
             return self.accept(graph, line, &mut instructions[..1]);
         }
-        let may_leave_no_token = matches!(kind, Kind::Immediate | Kind::BarrierWait | Kind::ScalarService);
-        if may_leave_no_token && category != Category::Pending && self.passed_over < MOST_PASSED_OVER {
+        if kind.may_leave_no_token() && category != Category::Pending && self.passed_over < MOST_PASSED_OVER {
             self.passed_over += 1;
             self.cursor = following;
             return Progress::Took(0);
         }
-        self.lose_the_way(graph.listing.pc(line), summary)
+        summary.first_unmatched.get_or_insert(graph.listing.pc(line));
+        self.misfits += 1;
+        self.open_gap();
+        Progress::Took(0)
     }
 
-    fn lose_the_way(&mut self, pc: Pc, summary: &mut Summary) -> Progress {
-        summary.first_unmatched.get_or_insert(pc);
+    fn open_gap(&mut self) {
         self.cursor = None;
-        Progress::Took(0)
+        self.lost.get_or_insert(Lost { from: None, unmatched: self.unmatched });
+    }
+
+    /// Leaves instructions unmatched, up to the next anchor or to where a search finds the wave again.
+    #[cold]
+    fn go_without_line<C: Code>(
+        &mut self,
+        graph: &mut Graph<C>,
+        stretch: &mut Stretch<'_>,
+        until_anchor: std::ops::Range<usize>,
+        summary: &mut Summary,
+    ) -> Progress {
+        let reaches_end = until_anchor.end == stretch.instructions.len();
+        let ahead = &stretch.instructions[until_anchor];
+        let entry = stretch.wave.entry.filter(|_| self.misfits <= MOST_MISFITS);
+        let (Some(search), Some(lost), Some(entry)) = (&mut stretch.search, &mut self.lost, entry) else {
+            return self.leave_unmatched(ahead);
+        };
+        let Some(entry) = graph.line_from(entry) else { return self.leave_unmatched(ahead) };
+        let Some(from) = lost.from else {
+            lost.from = Some(ahead[0].time);
+            return self.leave_unmatched(&ahead[..resync::SUSPECT.min(ahead.len())]);
+        };
+        let horizon = match stretch.wave_end {
+            _ if ahead.len() > resync::LOOK_AHEAD => Horizon::Open,
+            None if reaches_end => return Progress::Starved,
+            Some(end) if reaches_end && end != Cycle(0) => Horizon::WaveEnd,
+            _ => Horizon::Closed,
+        };
+        let (ahead, unmatched_before) = (&ahead[..ahead.len().min(resync::LOOK_AHEAD)], lost.unmatched);
+        match search.find(graph, entry, ahead, horizon, summary.instructions) {
+            Outcome::Unknown(count) => self.leave_unmatched(&ahead[..count]),
+            Outcome::Found(index, line) => {
+                let progress = self.leave_unmatched(&ahead[..index]);
+                (self.cursor, self.lost, self.anchored, self.passed_over) = (Some(line), None, false, 0);
+                summary.gap_count += 1;
+                if summary.gaps.len() < MOST_GAPS {
+                    let instructions = self.unmatched - unmatched_before;
+                    summary.gaps.push(Gap {
+                        wave: stretch.wave.id,
+                        from,
+                        to: ahead[index].time,
+                        instructions,
+                    });
+                }
+                progress
+            }
+        }
+    }
+
+    fn leave_unmatched(&mut self, instructions: &[Instruction]) -> Progress {
+        let counted = instructions.iter().filter(|instruction| instruction.category != Category::Context);
+        self.unmatched += counted.count() as u64;
+        Progress::Took(instructions.len())
+    }
+
+    /// Whether a wave that has ended still had code to run.
+    pub fn is_in_mid_code<C: Code>(&self, graph: &mut Graph<C>) -> bool {
+        let mut cursor =
+            self.cursor.filter(|_| self.previous.is_some_and(|last| last.category != Category::Context));
+        // The last few instructions may leave no token, or have it come behind the end.
+        for _ in 0..=MOST_PASSED_OVER {
+            let Some((line, kind)) = cursor.and_then(|line| Some((line, graph.kind(line)?))) else {
+                return false;
+            };
+            if !kind.categories().contains(&Category::Immediate) {
+                return true;
+            }
+            cursor = graph.successor(line, Category::None);
+        }
+        cursor.is_some()
     }
 }
 

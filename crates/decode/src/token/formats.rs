@@ -6,6 +6,8 @@ use super::Field::{self, *};
 use super::TokenKind as K;
 use super::layout::{Format, Layout};
 
+pub const COUNT: usize = 5;
+pub static ALL: [&Format; COUNT] = [&GFX9, &GFX10, &GFX11, &GFX12, &GFX1250];
 pub static GFX9: Format = Format::new(Generation::Gfx9, &[GFX9_TOKENS]);
 pub static GFX10: Format = Format::new(Generation::Gfx10, &[GFX10_TOKENS]);
 pub static GFX11: Format = Format::new(Generation::Gfx11, &[GFX11_CHANGES, GFX10_TOKENS]);

@@ -72,14 +72,9 @@ impl Format {
         Self { generation, by_low_byte, tables }
     }
 
-    pub fn of(generation: Generation) -> &'static Self {
-        match generation {
-            Generation::Gfx9 => &formats::GFX9,
-            Generation::Gfx10 => &formats::GFX10,
-            Generation::Gfx11 => &formats::GFX11,
-            Generation::Gfx12 => &formats::GFX12,
-            _ => &formats::GFX1250,
-        }
+    /// `None` for a generation whose traces cannot be read yet.
+    pub fn of(generation: Generation) -> Option<&'static Self> {
+        formats::ALL.into_iter().find(|format| format.generation == generation)
     }
 
     /// The layout of the token that begins with these bits.

@@ -1,11 +1,13 @@
 //! Bytes to tokens.
 
 mod formats;
+mod impostor;
 mod kind;
 mod layout;
 mod scan;
 mod stream;
 mod window;
+mod zeros;
 
 use std::fmt;
 
@@ -24,6 +26,9 @@ pub(crate) mod gfx9_prefix {
     pub const INST: u64 = 0b1010;
     pub const ISSUE: u64 = 0b1101;
 }
+
+/// A gfx9 token has room for 16.
+pub(crate) const GFX9_SLOTS_PER_SIMD: u8 = 10;
 
 /// The kinds of a gfx9 `MISC` token that have an effect.
 pub(crate) mod gfx9_misc {

@@ -34,6 +34,8 @@ pub struct Tokens<R> {
     header: Header,
     /// The absolute gfx9 clock at cycle 0.
     origin: Option<i64>,
+    /// The first such value, before any new count.
+    pub(super) base_time: Option<u64>,
     /// The bit offset of a token that a clock reset has used up ahead of its turn.
     claimed: Option<u64>,
     cut_off: Option<TokenKind>,
@@ -51,11 +53,12 @@ impl<R: Read> Tokens<R> {
         }
         Ok(Self {
             window,
-            format: Format::of(header.generation),
+            format: Format::of(header.generation).ok_or(Error::Unsupported(header.generation))?,
             clock: Cycle(0),
             in_extension: false,
             header,
             origin: None,
+            base_time: None,
             claimed: None,
             cut_off: None,
             failed: false,
@@ -136,6 +139,7 @@ impl<R: Read> Tokens<R> {
         let restarted = absolute.wrapping_sub(self.clock.0).wrapping_add(4);
         let continues = |origin: &i64| Cycle(absolute) - *origin >= self.clock - LARGEST_CORRECTION;
         let origin = *self.origin.insert(self.origin.filter(continues).unwrap_or(restarted));
+        self.base_time = self.base_time.or(origin.try_into().ok());
         if absolute > origin {
             self.clock = Cycle(absolute.wrapping_sub(origin) & !3);
         }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use super::zeros::Zeros;
 use crate::Error;
 
 const CAPACITY: usize = 1 << 16;
@@ -17,6 +18,7 @@ pub struct Window<R> {
     /// The offset in the input of the buffer's first byte.
     start: u64,
     exhausted: bool,
+    pub zeros: Zeros,
     /// The next bit to read, counted from the start of the buffer.
     pub position: usize,
 }
@@ -24,7 +26,7 @@ pub struct Window<R> {
 impl<R: Read> Window<R> {
     pub fn new(input: R) -> Self {
         let buffer = Box::new([0; CAPACITY + PADDING]);
-        Self { input, buffer, filled: 0, start: 0, exhausted: false, position: 0 }
+        Self { input, buffer, filled: 0, start: 0, exhausted: false, zeros: Zeros::default(), position: 0 }
     }
 
     #[inline]
@@ -42,7 +44,10 @@ impl<R: Read> Window<R> {
         while self.filled < CAPACITY && !self.exhausted {
             match self.input.read(&mut self.buffer[self.filled..CAPACITY]) {
                 Ok(0) => self.exhausted = true,
-                Ok(count) => self.filled += count,
+                Ok(count) => {
+                    self.zeros.add(self.bytes_read(), &self.buffer[self.filled..][..count]);
+                    self.filled += count;
+                }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(cause) => return Err(Error::Read { offset: self.bytes_read(), cause }),
             }

@@ -12,7 +12,8 @@ pub use rdna::{DISPATCH, opcode as rdna_opcode};
 
 use crate::batch::Batch;
 use crate::engine::Engine;
-use crate::token::{Reached, Scanned};
+use crate::engine::leaps::LONGEST_SILENCE_OF_WAVES;
+use crate::token::{Format, Reached, Scanned};
 use crate::{Header, Summary, TokenKind};
 
 /// Traced slots are numbered below this on every generation.
@@ -55,15 +56,17 @@ pub struct Assembler {
     rules: Box<dyn WaveRules>,
     engine: Engine,
     batches: u64,
+    /// The time of the last token.
+    clock: Cycle,
 }
 
 impl Assembler {
-    pub fn new(header: Header, keeps_spans: bool) -> Self {
+    pub fn new(header: Header, format: &'static Format, keeps_spans: bool, resynchronises: bool) -> Self {
         let rules: Box<dyn WaveRules> = match header.generation {
-            Generation::Gfx9 => Box::new(gfx9::Gfx9::new(keeps_spans)),
-            _ => Box::new(rdna::Rdna::new(header, keeps_spans)),
+            Generation::Gfx9 => Box::new(gfx9::Gfx9::new(keeps_spans, resynchronises)),
+            _ => Box::new(rdna::Rdna::new(header, format, keeps_spans)),
         };
-        Self { rules, engine: Engine::new(header), batches: 0 }
+        Self { rules, engine: Engine::new(header), batches: 0, clock: Cycle(0) }
     }
 
     /// Fills an empty batch from the tokens that `feed` passes to its argument, and returns how far they went.
@@ -73,7 +76,7 @@ impl Assembler {
         feed: impl FnOnce(&mut dyn FnMut(&[Scanned])) -> Reached,
     ) -> Reached {
         std::mem::swap(batch, &mut self.engine.batch);
-        let reached = feed(&mut |tokens| self.rules.apply(tokens, &mut self.engine));
+        let reached = feed(&mut |tokens| self.apply(tokens));
         if reached.is_end {
             self.rules.finish(&mut self.engine);
             self.engine.finish();
@@ -81,8 +84,28 @@ impl Assembler {
         } else {
             self.hand_on(reached);
         }
+        self.engine.leaps.judge_samples(&self.engine.batch.realtime);
         std::mem::swap(batch, &mut self.engine.batch);
         reached
+    }
+
+    /// Stops at each long silence, since whether it can be true depends on the waves of that moment.
+    fn apply(&mut self, tokens: &[Scanned]) {
+        let is_long =
+            |from: Cycle, to: Cycle| (to - from).unsigned_abs() > LONGEST_SILENCE_OF_WAVES.unsigned_abs();
+        let Some(last) = tokens.last() else { return };
+        if !is_long(self.clock, last.time) {
+            self.clock = last.time;
+            return self.rules.apply(tokens, &mut self.engine);
+        }
+        for stretch in tokens.chunk_by(|token, next| !is_long(token.time, next.time)) {
+            if is_long(self.clock, stretch[0].time) {
+                let waves_run = self.engine.waves_run();
+                self.engine.leaps.judge_silence(self.clock, stretch[0].time, waves_run);
+            }
+            self.clock = stretch[stretch.len() - 1].time;
+            self.rules.apply(stretch, &mut self.engine);
+        }
     }
 
     fn hand_on(&mut self, reached: Reached) {
@@ -100,7 +123,7 @@ impl Assembler {
     }
 
     pub fn into_summary(self, end: Reached) -> Summary {
-        let summary = self.engine.summary;
+        let summary = Summary { time_leap: self.engine.leaps.largest, ..self.engine.summary };
         // Hardware stops on a whole line of its buffer, wherever in a token that is.
         let stopped_in_order = end.bytes.is_multiple_of(BUFFER_LINE) && summary.waves_unfinished == 0;
         let matters = |kind| !stopped_in_order && !matches!(kind, TokenKind::Stamp | TokenKind::Time);

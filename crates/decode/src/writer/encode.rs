@@ -16,9 +16,9 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(header: Header) -> Self {
+    pub fn new(header: Header, format: &'static Format) -> Self {
         let bytes = header.to_word().to_le_bytes().to_vec();
-        Self { format: Format::of(header.generation), bytes, ends_mid_byte: false, clock: Cycle(0) }
+        Self { format, bytes, ends_mid_byte: false, clock: Cycle(0) }
     }
 
     pub fn put(&mut self, time: Cycle, layout: &Layout, bits: u128) {

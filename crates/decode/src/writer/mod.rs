@@ -25,7 +25,7 @@ const WAITED: u64 = 3;
 /// generation has no token for is left out, and values are cut to the width of their field.
 pub struct TraceWriter {
     header: Header,
-    format: &'static Format,
+    format: Option<&'static Format>,
     opcodes: Box<rdna_opcode::Opcodes>,
     tokens: Vec<(Cycle, &'static Layout, u128)>,
     markers_enabled: bool,
@@ -50,13 +50,13 @@ impl TraceWriter {
 
     /// Any token, by its fields.
     pub fn token(&mut self, time: Cycle, kind: TokenKind, fields: &[(Field, u64)]) {
-        if let Some(layout) = self.format.find(kind) {
+        if let Some(layout) = self.format.and_then(|format| format.find(kind)) {
             self.tokens.push((time, layout, layout.encode(fields)));
         }
     }
 
     fn wave_token(&mut self, time: Cycle, kind: TokenKind, place: WavePlace, fields: &[(Field, u64)]) {
-        if let Some(layout) = self.format.find(kind) {
+        if let Some(layout) = self.format.and_then(|format| format.find(kind)) {
             self.tokens.push((time, layout, layout.encode(&place_fields(place)) | layout.encode(fields)));
         }
     }
@@ -249,10 +249,11 @@ impl TraceWriter {
         }
     }
 
-    /// The trace's bytes, header included.
+    /// The trace's bytes, header included. There are none for a generation whose tokens are not known.
     pub fn finish(mut self) -> Vec<u8> {
         self.tokens.sort_by_key(|&(time, ..)| time);
-        let mut encoder = Encoder::new(self.header);
+        let Some(format) = self.format else { return Vec::new() };
+        let mut encoder = Encoder::new(self.header, format);
         for (time, layout, bits) in self.tokens {
             encoder.put(time, layout, bits);
         }

@@ -17,6 +17,13 @@ fn matched(header: Header, lines: &[&str], tokens: &[Category]) -> (Vec<Option<u
     }
     end(&mut writer, header.generation, time + 8, place(0));
     let recording = Recording::of(&writer.finish(), program(lines));
+    let wave = &recording.waves[&0];
+    assert_eq!(wave.inferred.len() as u64, recording.summary.inferred_waits);
+    assert!(
+        wave.inferred
+            .iter()
+            .all(|&index| lines[wave.pcs[index].unwrap().address as usize / 4] == "s_barrier_wait -1")
+    );
     let (_, pcs) = recording.waves[&0].pcs.split_last().unwrap();
     (pcs.iter().map(|pc| pc.map(|pc: Pc| pc.address / 4)).collect(), recording.summary)
 }
@@ -75,6 +82,7 @@ fn a_barrier_wait_among_no_ops_is_found_with_or_without_its_token() {
             waits.iter().flat_map(|&count| [vec![Message], vec![Immediate; count]].concat()).collect();
         let (numbers, summary) = matched(header, &lines, &tokens);
         assert_eq!((numbers, summary.unmatched), ((0..8).map(Some).collect(), 0), "{waits:?}");
+        assert_eq!(summary.inferred_waits, waits.iter().filter(|&&count| count == 2).count() as u64);
     }
 }
 

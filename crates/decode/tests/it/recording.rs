@@ -14,6 +14,7 @@ pub struct WholeWave {
     pub instructions: Vec<Instruction>,
     pub pcs: Vec<Option<Pc>>,
     pub timeline: Vec<Span>,
+    pub inferred: Vec<usize>,
     pub largest_piece: usize,
 }
 
@@ -55,6 +56,7 @@ impl Sink for Recording {
         let whole = self.waves.entry(piece.wave.id).or_default();
         assert_eq!(whole.end, None, "a piece came after the last");
         (whole.wave, whole.end) = (*piece.wave, piece.end);
+        whole.inferred.extend(piece.inferred.iter().map(|&index| whole.instructions.len() + index as usize));
         whole.instructions.extend(piece.instructions);
         whole.pcs.extend(
             piece.instructions.iter().map(|instruction| instruction.line.map(|line| listing.pc(line))),

@@ -5,6 +5,9 @@ use serde::Deserialize;
 
 use crate::{present, read, skip};
 
+/// So that a corpus that has lost a generation fails the tests, and does not pass them on what is left.
+const LEAST_CASES: [(&str, usize); 4] = [("gfx9", 32), ("gfx11", 17), ("gfx12", 23), ("synthetic", 20)];
+
 /// One capture of the restored corpus, as its `case.json` describes it.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Case {
@@ -54,20 +57,35 @@ fn corpus() -> Option<PathBuf> {
     present(folder(), "corpus", "the corpus is not restored")
 }
 
+fn described(corpus: &Path, name: &str) -> Case {
+    let folder = corpus.join(name);
+    let description = serde_json::from_slice(&read(folder.join("case.json"))).expect("case.json is valid");
+    Case { name: name.to_owned(), folder, ..description }
+}
+
+/// Names a skip if not.
+fn has_its_code(case: &Case) -> bool {
+    let has_it = case.code_objects.iter().all(|code| case.folder.join(&code.file).exists());
+    if !has_it {
+        skip("corpus", &format!("the code objects of {} are not restored", case.name));
+    }
+    has_it
+}
+
 /// The case of this name, or a named skip if it or one of its code objects is missing.
 pub fn case(name: &str) -> Option<Case> {
-    let folder = corpus()?.join(name);
-    let description = serde_json::from_slice(&read(folder.join("case.json"))).expect("case.json is valid");
-    let case = Case { name: name.to_owned(), folder, ..description };
-    if case.code_objects.iter().any(|code| !case.folder.join(&code.file).exists()) {
-        skip("corpus", &format!("the code objects of {name} are not restored"));
-        return None;
-    }
-    Some(case)
+    Some(described(&corpus()?, name)).filter(has_its_code)
 }
 
 /// Every complete case whose name starts with `prefix`; `"gfx"` gives all the real ones.
+///
+/// Each case that is left out is a named skip, so a test that gets none is never counted as passed.
 pub fn cases(prefix: &str) -> Vec<Case> {
+    cases_with_or_without_code(prefix).into_iter().filter(has_its_code).collect()
+}
+
+/// Every case whose name starts with `prefix`, for a test that needs only its traces.
+pub fn cases_with_or_without_code(prefix: &str) -> Vec<Case> {
     let Some(corpus) = corpus() else { return Vec::new() };
     let children = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let mut names: Vec<String> = children(&corpus)
@@ -77,6 +95,10 @@ pub fn cases(prefix: &str) -> Vec<Case> {
         .filter(|name| name.starts_with(prefix))
         .collect();
     assert!(!names.is_empty(), "no corpus case starts with {prefix}");
+    for (group, least) in LEAST_CASES.into_iter().filter(|(group, _)| group.starts_with(prefix)) {
+        let found = names.iter().filter(|name| name.starts_with(group)).count();
+        assert!(found >= least, "the corpus has {found} cases of {group}, and should have {least}");
+    }
     names.sort();
-    names.iter().filter_map(|name| case(name)).collect()
+    names.iter().map(|name| described(&corpus, name)).collect()
 }

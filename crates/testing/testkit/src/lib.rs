@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io, thread};
 
 pub use command::{Run, assert_says, run};
-pub use corpus::{Case, CaseCode, case, cases};
+pub use corpus::{Case, CaseCode, case, cases, cases_with_or_without_code};
 
 /// The root of the checkout.
 pub fn workspace() -> &'static Path {

@@ -11,10 +11,11 @@ use std::io::Read;
 
 use wavetap_core::{Cycle, Generation};
 
+use super::impostor::holds_no_tokens;
 use super::stream::ready_comes_late;
 use super::{Field, Format, Token, TokenKind, Tokens};
 use crate::cpu::accelerated;
-use crate::{Error, Header};
+use crate::{Error, Header, Summary};
 
 /// The tokens of one run. They and the input window stay in the processor's nearest caches.
 const RUN: usize = 1 << 9;
@@ -69,17 +70,20 @@ pub struct Scanner<R> {
 
 impl<R: Read> Scanner<R> {
     pub fn new(input: R) -> Result<Self, Error> {
-        Ok(Self {
-            tokens: Tokens::new(input)?,
-            run: Box::new([Scanned::default(); RUN]),
-            held: 0..0,
-            ended: false,
-            failure: None,
-        })
+        let tokens = Tokens::new(input)?;
+        let behind_header = &tokens.window.bytes()[tokens.window.position / 8..];
+        if tokens.format.generation == Generation::Gfx9 && holds_no_tokens(behind_header) {
+            return Err(Error::NotTokens);
+        }
+        Ok(Self { tokens, run: Box::new([Scanned::default(); RUN]), held: 0..0, ended: false, failure: None })
     }
 
     pub fn header(&self) -> Header {
         self.tokens.header()
+    }
+
+    pub fn format(&self) -> &'static Format {
+        self.tokens.format
     }
 
     pub fn has_ended(&self) -> bool {
@@ -99,9 +103,11 @@ impl<R: Read> Scanner<R> {
         Reached { clock: *clock, bytes, is_end: self.ended, cut_off: self.tokens.cut_off() }
     }
 
-    /// The error that ended the scan early, if one did.
-    pub fn finish(self) -> Result<(), Error> {
-        self.failure.map_or(Ok(()), Err)
+    /// Adds what the scan has found out, unless an error ended it early.
+    pub fn finish(self, summary: Summary) -> Result<Summary, Error> {
+        let Tokens { window, base_time, .. } = self.tokens;
+        let zeros = window.zeros.longest(window.bytes_read());
+        self.failure.map_or(Ok(Summary { base_time, zeros, ..summary }), Err)
     }
 
     fn next_run(&mut self) -> &[Scanned] {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use wavetap_core::Generation;
 
 use super::{Cursor, RUN, Run, Scanned, only_passes_time};
-use crate::token::{Format, TokenKind};
+use crate::token::{Format, TokenKind, formats};
 
 const INDEX_BITS: u8 = 12;
 /// Two steps fit in the 56 bits that a refill promises.
@@ -53,12 +53,14 @@ struct Steps {
     steps: [Step; 1 << INDEX_BITS],
 }
 
-fn steps(generation: Generation) -> &'static Steps {
-    static TABLES: [OnceLock<Steps>; 5] = [const { OnceLock::new() }; _];
-    TABLES[generation as usize].get_or_init(|| {
-        let steps = std::array::from_fn(|bits| Step::of(Format::of(generation), bits as u64));
+fn steps(generation: Generation) -> Option<&'static Steps> {
+    static TABLES: [OnceLock<Steps>; formats::COUNT] = [const { OnceLock::new() }; _];
+    let (format, table) =
+        formats::ALL.iter().zip(&TABLES).find(|(format, _)| format.generation == generation)?;
+    Some(table.get_or_init(|| {
+        let steps = std::array::from_fn(|bits| Step::of(format, bits as u64));
         Steps { lengths: steps.map(|step| step.length), steps }
-    })
+    }))
 }
 
 /// Takes the tokens of instructions, and those that only pass time.
@@ -66,7 +68,7 @@ fn steps(generation: Generation) -> &'static Steps {
 /// The bits stay in a register, so that only a table look-up and a shift lie between two tokens.
 #[inline(always)]
 pub fn scan(generation: Generation, bytes: &[u8], run: &mut Run, cursor: &mut Cursor) {
-    let Steps { lengths, steps } = steps(generation);
+    let Some(Steps { lengths, steps }) = steps(generation) else { return };
     let Cursor { position, mut clock, mut count } = *cursor;
     let Some(mut unread) = bytes.get(position / 8..) else { return };
     let Some(first) = unread.first_chunk().map(|&first| u64::from_le_bytes(first)) else { return };

@@ -10,7 +10,9 @@ use super::track::Track;
 use super::{HandOn, SLOTS, WaveRules};
 use crate::cpu::accelerated;
 use crate::engine::{Engine, Launch, Pipe, register};
-use crate::token::{Bits, Field, Fields, GFX9, Layout, Scanned, TokenKind, gfx9_misc, gfx9_prefix};
+use crate::token::{
+    Bits, Field, Fields, GFX9, GFX9_SLOTS_PER_SIMD, Layout, Scanned, TokenKind, gfx9_misc, gfx9_prefix,
+};
 use crate::{CounterSample, Event, EventKind, ShaderData};
 
 const INST: &Layout = GFX9.layout(gfx9_prefix::INST);
@@ -18,7 +20,6 @@ const ISSUE: &Layout = GFX9.layout(gfx9_prefix::ISSUE);
 /// The SIMD lies just above the slot, so together they number the traced slots.
 const INST_TRACED_SLOT: Bits = Bits { width: 6, ..INST.field(Field::Slot) };
 
-const SLOTS_PER_SIMD: u8 = 10;
 const LANES: u64 = 64;
 const PARTIAL_FLUSH: u32 = 7;
 
@@ -26,6 +27,7 @@ pub struct Gfx9 {
     waves: [Option<Gfx9Wave>; SLOTS],
     rotation: usize,
     keeps_spans: bool,
+    resynchronises: bool,
 }
 
 fn traced_slot(place: WavePlace) -> usize {
@@ -67,8 +69,8 @@ impl WaveRules for Gfx9 {
 }
 
 impl Gfx9 {
-    pub fn new(keeps_spans: bool) -> Self {
-        Self { waves: [const { None }; SLOTS], rotation: 15, keeps_spans }
+    pub fn new(keeps_spans: bool, resynchronises: bool) -> Self {
+        Self { waves: [const { None }; SLOTS], rotation: 15, keeps_spans, resynchronises }
     }
 
     #[inline(always)]
@@ -108,6 +110,9 @@ impl Gfx9 {
         let slot = INST_TRACED_SLOT.of(bits) as usize;
         match &mut self.waves[slot] {
             Some(wave) if wave.phase == Phase::Running => {
+                if self.resynchronises {
+                    wave.skip_overdue(time);
+                }
                 wave.identify(time, INST.field(Field::Opcode).of(bits), slot / 16, rotation);
             }
             _ => self.inst_of_absent_wave(time, GFX9.fields(bits), engine),
@@ -118,7 +123,7 @@ impl Gfx9 {
     fn inst_of_absent_wave(&mut self, time: Cycle, token: Fields, engine: &mut Engine) {
         let place = WavePlace { cu: engine.header.traced_cu, ..token.place() };
         let (slot, writes_pc) = (traced_slot(place), token.get(Field::Opcode) == opcode::WRITES_PC);
-        if place.slot >= SLOTS_PER_SIMD {
+        if place.slot >= GFX9_SLOTS_PER_SIMD {
             engine.summary.invalid_tokens += 1;
         } else if self.waves[slot].is_none() {
             self.create(Launch { time, place, ..Launch::default() }, engine);
@@ -141,7 +146,9 @@ impl Gfx9 {
         let place = WavePlace { cu: token.byte(Field::Cu), ..token.place() };
         let traced = token.place().cu == engine.header.traced_cu;
         match token.kind() {
-            TokenKind::WaveStart | TokenKind::WaveEnd | TokenKind::NewPc if place.slot >= SLOTS_PER_SIMD => {
+            TokenKind::WaveStart | TokenKind::WaveEnd | TokenKind::NewPc
+                if place.slot >= GFX9_SLOTS_PER_SIMD =>
+            {
                 engine.summary.invalid_tokens += 1;
             }
             TokenKind::WaveStart => self.start(time, place, traced, token, engine),

@@ -12,6 +12,10 @@ use crate::{Category, Instruction, WaveState};
 /// A wave issues every fourth cycle, so no instruction is shorter.
 const BEAT: i64 = 4;
 
+/// In real traces an `INST` comes less than 32 cycles after its `ISSUE`.
+const PROMPT: i64 = 32;
+const OVERDUE: i64 = 4 * PROMPT;
+
 /// The steps of a context switch. Only a running wave is in its own code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -96,6 +100,27 @@ impl Gfx9Wave {
         self.pending += usize::from(self.pending == self.track.instructions.len());
         self.track.push(category, time, stall, duration);
         self.settled_until = self.track.instructions.len();
+    }
+
+    /// Gives up on instructions whose `INST` was lost. Otherwise each later one would get the `INST` of the next.
+    #[inline(always)]
+    pub fn skip_overdue(&mut self, time: Cycle) {
+        if self.track.instructions.get(self.pending).is_some_and(|oldest| time - oldest.time > OVERDUE) {
+            self.skip_to_prompt(time);
+        }
+    }
+
+    #[cold]
+    fn skip_to_prompt(&mut self, time: Cycle) {
+        let waiting = &mut self.track.instructions[self.pending..];
+        let is_prompt =
+            |issued: &Instruction| issued.category == Category::Pending && time - issued.time < PROMPT;
+        let skipped = waiting.iter().position(is_prompt).unwrap_or(0);
+        waiting[..skipped]
+            .iter_mut()
+            .filter(|lost| lost.category == Category::Pending)
+            .for_each(|lost| lost.stall = 0);
+        self.pending += skipped;
     }
 
     /// Says what the oldest pending instruction was. `rotation` is the arbiter's, which all waves share.

@@ -25,6 +25,29 @@ const SLOTS: usize = 32;
 /// A `NEW_PC` can follow its wave's end, but not by this many cycles.
 const AFTERLIFE: i64 = 1 << 14;
 
+/// The first bits of the common tokens, which are the same from gfx10 on.
+mod prefix {
+    pub const INST: u64 = 0b010;
+    pub const VALU: u64 = 0b011;
+    pub const IMMEDIATE: u64 = 0b1101;
+    pub const IMMEDIATE_MASK: u64 = 0b00100;
+    /// `INST` and `VALU` agree in these bits, and differ in the other.
+    pub const INST_OR_VALU_BITS: u64 = 0b110;
+    pub const VALU_BIT: u64 = INST ^ VALU;
+    /// `IMMEDIATE_MASK` and `READY` agree in the first nibble, and differ in the next bit.
+    pub const NIBBLE: u64 = 0b1111;
+    pub const READY_BIT: u64 = 0b10000;
+}
+
+/// A start token's count of lanes. Above 64 it tells of a step in a context switch instead.
+mod start_count {
+    use std::ops::RangeInclusive;
+
+    pub const SAVE: [u64; 4] = [66, 67, 70, 71];
+    pub const RESTORE: [u64; 6] = [68, 69, 72, 73, 74, 75];
+    pub const WITHOUT_EFFECT: RangeInclusive<u64> = 76..=89;
+}
+
 pub struct Rdna {
     waves: [Option<RdnaWave>; SLOTS],
     format: &'static Format,
@@ -58,7 +81,8 @@ impl WaveRules for Rdna {
             || match self.format.generation {
                 Generation::Gfx1250 => self.apply_as(&token::GFX1250, tokens, engine),
                 Generation::Gfx12 => self.apply_as(&token::GFX12, tokens, engine),
-                _ => self.apply_as(&token::GFX11, tokens, engine),
+                Generation::Gfx10 | Generation::Gfx11 => self.apply_as(&token::GFX11, tokens, engine),
+                _ => self.apply_in_any_format(tokens, engine),
             },
         );
     }
@@ -85,11 +109,11 @@ impl WaveRules for Rdna {
 }
 
 impl Rdna {
-    pub fn new(header: Header, keeps_spans: bool) -> Self {
+    pub fn new(header: Header, format: &'static Format, keeps_spans: bool) -> Self {
         let opcodes = opcode::table(header);
         Self {
             waves: [const { None }; SLOTS],
-            format: Format::of(header.generation),
+            format,
             opcodes,
             plain: opcodes.map(Opcode::plain_instruction),
             recent: RecentSlots::default(),
@@ -99,21 +123,27 @@ impl Rdna {
         }
     }
 
+    #[cold]
+    fn apply_in_any_format(&mut self, tokens: &[Scanned], engine: &mut Engine) {
+        self.apply_as(self.format, tokens, engine);
+    }
+
     #[inline(always)]
     fn apply_as(&mut self, format: &'static Format, tokens: &[Scanned], engine: &mut Engine) {
         let [inst, valu, immediate, masked] =
-            [0b010, 0b011, 0b1101, 0b00100].map(|prefix| format.layout(prefix));
+            [prefix::INST, prefix::VALU, prefix::IMMEDIATE, prefix::IMMEDIATE_MASK]
+                .map(|first_bits| format.layout(first_bits));
         for &token in tokens {
             let Scanned { time, bits } = token;
-            if bits & 0b110 == 0b010 {
-                let is_valu = bits & 1 == 1;
+            if bits & prefix::INST_OR_VALU_BITS == prefix::INST {
+                let is_valu = bits & prefix::VALU_BIT != 0;
                 let number = inst.field(Field::Opcode).of(bits);
                 let inst_slot = inst.field(Field::Slot).of(bits) as usize;
                 let slot = match format.generation {
                     Generation::Gfx1250 if is_valu => {
                         self.recent.take(recent_valu(valu.field(Field::Code).of(bits)).0)
                     }
-                    Generation::Gfx1250 if opcode::RECENT_VALU.contains(&(number % 256)) => {
+                    Generation::Gfx1250 if opcode::RECENT_VALU.contains(&(number % opcode::LOW_OPCODES)) => {
                         self.recent.touch(inst_slot as u8);
                         inst_slot
                     }
@@ -139,8 +169,8 @@ impl Rdna {
                         engine,
                     ),
                 }
-            } else if bits & 0b1111 == 0b0100 {
-                let is_ready = bits & 0b10000 != 0;
+            } else if bits & prefix::NIBBLE == prefix::IMMEDIATE_MASK {
+                let is_ready = bits & prefix::READY_BIT != 0;
                 for slot in slots_of(masked.field(Field::Slots).of(bits)) {
                     match &mut self.waves[slot] {
                         Some(wave) if is_ready => wave.ready(time),
@@ -148,7 +178,7 @@ impl Rdna {
                         None => {}
                     }
                 }
-            } else if bits & 0b1111 == 0b1101 {
+            } else if bits & prefix::NIBBLE == prefix::IMMEDIATE {
                 if let Some(wave) = &mut self.waves[immediate.field(Field::Slot).of(bits) as usize % SLOTS] {
                     wave.immediate(time);
                 }
@@ -210,9 +240,9 @@ impl Rdna {
         let launch =
             Launch { time, place: token.place(), pipe: events::pipe(token), workgroup, ..Launch::default() };
         match token.get(Field::Count) {
-            66 | 67 | 70 | 71 => self.save(launch, engine),
-            68 | 69 | 72..=75 => self.restore(launch, engine),
-            76..=89 => {}
+            count if start_count::SAVE.contains(&count) => self.save(launch, engine),
+            count if start_count::RESTORE.contains(&count) => self.restore(launch, engine),
+            count if start_count::WITHOUT_EFFECT.contains(&count) => {}
             _ => {
                 let cluster = self.cluster.of_next_wave();
                 self.start(Launch { entry: engine.entry(launch.pipe), cluster, ..launch }, engine);

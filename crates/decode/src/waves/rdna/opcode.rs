@@ -13,6 +13,8 @@ pub const BARRIER: u64 = 19;
 pub const LEAVES_TRAP: u64 = 117;
 /// On gfx1250 these put their wave at the front of the list that `VALU` tokens refer to.
 pub const RECENT_VALU: RangeInclusive<u64> = 10..=14;
+/// gfx1250 has a second bank of opcodes above these. [`RECENT_VALU`] holds in both.
+pub const LOW_OPCODES: u64 = 256;
 /// Stands for a `VALU` token, which has no opcode.
 pub const VALU_TOKEN: usize = 512;
 
@@ -182,7 +184,7 @@ const SPECIAL: &[(u64, u8, Rule)] = &[
 
 /// What each opcode means under this header.
 pub fn table(header: Header) -> Opcodes {
-    let applies = |generations: u8| generations >> header.generation as u8 & 1 == 1;
+    let applies = |generations: u8| generations.unbounded_shr(header.generation as u32) & 1 == 1;
     let mut table = [Opcode::default(); _];
     for (rows, rule) in [(OWN, Rule::Plain), (OTHER_SIMD, Rule::OtherSimd)] {
         for (numbers, _, category, cycles) in rows.iter().filter(|row| applies(row.1)) {

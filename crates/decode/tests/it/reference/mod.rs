@@ -5,8 +5,8 @@ mod rows;
 
 use std::collections::BTreeSet;
 
-use wavetap_decode::Header;
-use wavetap_testkit::{Case, cases, read};
+use wavetap_decode::{Header, NoCode};
+use wavetap_testkit::{Case, cases, cases_with_or_without_code, read};
 
 use self::rows::Rows;
 use crate::recording::{CaseProgram, Recording};
@@ -45,6 +45,40 @@ fn check(cases: impl IntoIterator<Item = Case>) {
         only(&found, &listed),
         only(&listed, &found)
     );
+}
+
+/// This needs no code object, so it runs wherever the traces are.
+#[test]
+fn real_traces_without_their_code() {
+    let cases = cases_with_or_without_code("gfx");
+    let mut compared = 0;
+    for case in &cases {
+        for name in &case.traces {
+            let trace = read(case.folder.join(name));
+            let ours = Rows::of_ours(&Recording::of(&trace, NoCode), Header::parse(&trace).unwrap());
+            let theirs = Rows::of_reference(&read(case.folder.join(format!("expected/{name}.jsonl.zst"))));
+            // A wave's departure is listed as it looks with code, so here only the wave has to be the same.
+            let subject = |records: &str| match records.starts_with("wave ") {
+                true => records.split(' ').take(2).collect(),
+                false => records.to_owned(),
+            };
+            let listed: BTreeSet<String> = departures()
+                .filter(|[of, trace, records, _]| {
+                    *of == case.name && trace == name && !differs_in_pcs_alone(records)
+                })
+                .map(|[.., records, _]| subject(records))
+                .collect();
+            for records in difference::differences(&ours.apart_from_code(), &theirs.apart_from_code()) {
+                assert!(listed.contains(&subject(&records)), "{}/{name}: {records}", case.name);
+            }
+            compared += 1;
+        }
+    }
+    assert!(cases.is_empty() || compared >= 542, "{compared}");
+}
+
+fn differs_in_pcs_alone(records: &str) -> bool {
+    records.split(' ').nth(2) == Some("pcs") && !records.contains(',')
 }
 
 #[test]

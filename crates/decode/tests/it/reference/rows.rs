@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 use wavetap_core::{Generation, Pc};
-use wavetap_decode::{EventKind, Header};
+use wavetap_decode::{Category, EventKind, Header};
 
 use crate::recording::{Recording, WholeWave};
 
@@ -69,6 +69,22 @@ impl Rows {
             }
         }
         rows
+    }
+
+    /// Leaves out what matching gives or changes: PCs, hidden waits and their mark on the timeline, the order of
+    /// neighbours, starts, and the length of vector instructions.
+    pub fn apart_from_code(mut self) -> Self {
+        for wave in &mut self.waves {
+            wave.timeline.clear();
+            wave.instructions.retain(|row| row[1] != Category::Immediate as i64);
+            for row in &mut wave.instructions {
+                let [time, category, stall, duration, ..] = *row;
+                let end = if category == Category::Valu as i64 { 0 } else { time + duration };
+                *row = [end, category, stall, 0, 0, 0];
+            }
+            wave.instructions.sort_unstable();
+        }
+        self
     }
 
     pub fn of_ours(ours: &Recording, header: Header) -> Self {
