@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 use wavetap_core::Target;
 
 use crate::family::{self, Family};
+use crate::{AddressClass, AddressSpace};
 
 /// All that a debugger has to know about one GPU target. It does no I/O.
 ///
@@ -60,6 +61,31 @@ impl Architecture {
         self.target.name()
     }
 
+    /// The triple and processor that name it to LLVM and comgr, such as `amdgcn-amd-amdhsa--gfx942`.
+    pub fn target_triple(self) -> String {
+        format!("amdgcn-amd-amdhsa--{}", self.name())
+    }
+
+    /// The address spaces that its waves can use. So far all architectures have all of them.
+    pub fn address_spaces(self) -> &'static [AddressSpace] {
+        AddressSpace::ALL
+    }
+
+    /// The address classes that its pointers can have. So far all architectures have all of them.
+    pub fn address_classes(self) -> &'static [AddressClass] {
+        AddressClass::ALL
+    }
+
+    /// Whether a space is among its [`address_spaces`](Self::address_spaces).
+    pub fn supports_address_space(self, space: AddressSpace) -> bool {
+        self.address_spaces().contains(&space)
+    }
+
+    /// Whether a class is among its [`address_classes`](Self::address_classes).
+    pub fn supports_address_class(self, class: AddressClass) -> bool {
+        self.address_classes().contains(&class)
+    }
+
     /// The `EF_AMDGPU_MACH` value.
     pub fn elf_machine(self) -> u8 {
         self.target.elf_machine()
@@ -67,7 +93,7 @@ impl Architecture {
 
     /// The most packets that a queue can hold, if a wave is still to name its own.
     pub fn largest_queue_size(self) -> u64 {
-        u64::from(self.family.ttmps.packet_slot.bits.get(u32::MAX)) + 1
+        u64::from(self.family.ttmps.packet_slot.bits.of_dword(u32::MAX)) + 1
     }
 
     /// Whether a stopped wave waits elsewhere, with its real PC kept in ttmp registers, under this

@@ -1,9 +1,8 @@
 //! AQL dispatch packets, and the kernel descriptors that they point at.
 
 use serde::Serialize;
-use wavetap_core::GpuAddress;
+use wavetap_core::{Bits, GpuAddress};
 
-use crate::bits::{bit, bits};
 use crate::memory::{Fields, ReadValue, after};
 use crate::{Error, Memory};
 
@@ -68,10 +67,10 @@ impl DispatchPacket {
         let mut fields = Fields(&bytes);
         let header = fields.u32();
         Ok(Self {
-            barrier: bit(8).is_set(header),
-            acquire_fence: FenceScope::decode(bits(10, 9).get(header)),
-            release_fence: FenceScope::decode(bits(12, 11).get(header)),
-            grid_dimensions: bits(17, 16).get(header),
+            barrier: Bits::at(8, 1).of_dword(header) != 0,
+            acquire_fence: FenceScope::decode(Bits::range(9, 10).of_dword(header)),
+            release_fence: FenceScope::decode(Bits::range(11, 12).of_dword(header)),
+            grid_dimensions: Bits::range(16, 17).of_dword(header),
             workgroup_sizes: [fields.u16(), fields.u16(), fields.u16()].map(u32::from),
             grid_sizes: [fields.skip(2).u32(), fields.u32(), fields.u32()],
             private_segment_size: fields.u32(),

@@ -6,7 +6,8 @@
 //! - A [`Core`] maps the core files of a process, and finds the [`Process`]'s queues and waves in them.
 //!
 //! Only [`Core`] and [`find_cores`] do I/O, and they map files, so that a core of 100 GB costs no more than
-//! a small one. No input makes anything here panic: damage is listed, and all that is sound is kept.
+//! a small one; a `.gz` or `.zst` is first unpacked into a temporary file. No input makes anything here panic:
+//! damage is listed, and all that is sound is kept.
 //!
 //! Attaching to a process, suspending its queues, setting watchpoints and providing memory for parked and
 //! displaced instructions are left to a live debugger. The answers are checked against AMD's amd-dbgapi
@@ -37,12 +38,12 @@
 
 mod address_space;
 mod architecture;
-mod bits;
 mod corefile;
 mod cwsr;
 mod dispatch;
 mod error;
 mod family;
+mod field;
 mod instruction;
 mod memory;
 mod process;
@@ -56,7 +57,7 @@ pub use corefile::{Core, CoreError, CoreKind, Mapping, MappingKind, NoteError, f
 pub use cwsr::{Allocation, SaveArea, SaveAreaFlaw, WaveRecord};
 pub use dispatch::{DispatchPacket, FenceScope, KernelDescriptor};
 pub use error::Error;
-pub use instruction::{Disassembly, Instruction, InstructionKind, Step};
+pub use instruction::{Disassembly, Instruction, InstructionKind, InstructionProperties, Step};
 pub use memory::{Memory, MemoryMut, Overlay};
 pub use process::{
     Agent, AgentId, CodeLocation, Damage, Dispatch, DispatchId, Exceptions, LoadedCode, Process, Queue,

@@ -1,8 +1,7 @@
 //! Where a queue's waves keep their private memory.
 
-use wavetap_core::GpuAddress;
+use wavetap_core::{Bits, GpuAddress};
 
-use crate::bits::bits;
 use crate::memory::after;
 use crate::{Architecture, WaveRecord};
 
@@ -45,8 +44,8 @@ impl Architecture {
     pub fn scratch_region(self, ring: ScratchRing, record: &WaveRecord) -> Option<Region> {
         let layout = &self.family.scratch;
         let engines = u64::from(ring.shader_engines);
-        let waves = u64::from(bits(11, 0).get(ring.tmpring_size));
-        let size = u64::from(layout.wave_size.get(ring.tmpring_size)) * layout.wave_size_unit;
+        let waves = u64::from(Bits::range(0, 11).of_dword(ring.tmpring_size));
+        let size = u64::from(layout.wave_size.of_dword(ring.tmpring_size)) * layout.wave_size_unit;
         let per_engine = if layout.counts_per_engine {
             waves
         } else {

@@ -60,12 +60,12 @@ fn a_lone_gpu_core_says_how_to_get_the_rest() {
 #[test]
 fn what_cannot_be_read_fails_with_the_reason_and_a_remedy() {
     let folder = cores();
-    fs::write(folder.path().join("core.zst"), [0x28, 0xb5, 0x2f, 0xfd, 0]).unwrap();
+    fs::write(folder.path().join("core.xz"), b"\xfd7zXZ\0").unwrap();
     fs::write(folder.path().join("empty"), []).unwrap();
     fs::create_dir(folder.path().join("alone")).unwrap();
     fs::copy(folder.path().join("core.100"), folder.path().join("alone/core.100")).unwrap();
     let cases: [(&[&str], _, _); 9] = [
-        (&["core.zst"], 1, "unpack it first"),
+        (&["core.xz"], 1, "unpack it first"),
         (&["empty"], 1, "found an empty file"),
         (&["missing"], 1, "cannot read missing"),
         (&["alone"], 1, "found no GPU core"),

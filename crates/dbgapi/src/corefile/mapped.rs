@@ -1,9 +1,8 @@
 //! A mapped file that does not stay resident.
 #![allow(unsafe_code, reason = "mapping a file is unsafe")]
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
-use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
@@ -14,27 +13,43 @@ use memmap2::Mmap;
 const NEIGHBOURHOOD: u64 = 64 << 10;
 const VISITS_BETWEEN_RELEASES: u32 = 32;
 
+enum Contents {
+    Mapped(Mmap),
+    /// The start of a compressed file.
+    Read(Vec<u8>),
+}
+
 pub(super) struct MappedFile {
-    map: Mmap,
+    contents: Contents,
     last_neighbourhood: AtomicU64,
     visits: AtomicU32,
 }
 
 impl MappedFile {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        // Opening a named pipe would block.
-        if !fs::metadata(path)?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        let file = File::open(path)?;
+    pub fn new(file: &File) -> io::Result<Self> {
         // SAFETY: the mapping is only read, and every offset is checked against its length. As in any
         // program that maps its input, the file must not be changed while it is open.
-        let map = unsafe { Mmap::map(&file) }?;
-        Ok(Self { map, last_neighbourhood: AtomicU64::new(0), visits: AtomicU32::new(0) })
+        let map = unsafe { Mmap::map(file) }?;
+        Ok(Self::of(Contents::Mapped(map)))
+    }
+
+    pub fn of_bytes(bytes: Vec<u8>) -> Self {
+        Self::of(Contents::Read(bytes))
+    }
+
+    fn of(contents: Contents) -> Self {
+        Self { contents, last_neighbourhood: AtomicU64::new(0), visits: AtomicU32::new(0) }
+    }
+
+    fn all(&self) -> &[u8] {
+        match &self.contents {
+            Contents::Mapped(map) => map,
+            Contents::Read(bytes) => bytes,
+        }
     }
 
     pub fn len(&self) -> u64 {
-        self.map.len() as u64
+        self.all().len() as u64
     }
 
     /// Up to `size` bytes from `offset` on.
@@ -45,14 +60,16 @@ impl MappedFile {
         {
             self.release_pages();
         }
-        let rest = usize::try_from(offset).ok().and_then(|start| self.map.get(start..)).unwrap_or_default();
+        let rest = usize::try_from(offset).ok().and_then(|start| self.all().get(start..)).unwrap_or_default();
         &rest[..size.min(rest.len())]
     }
 
     fn release_pages(&self) {
         #[cfg(unix)]
-        // SAFETY: the mapping is shared and never written, so a released page is read from the file
-        // again with the same contents. Failure only leaves the pages resident.
-        let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+        if let Contents::Mapped(map) = &self.contents {
+            // SAFETY: the mapping is shared and never written, so a released page is read from the file
+            // again with the same contents. Failure only leaves the pages resident.
+            let _ = unsafe { map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+        }
     }
 }

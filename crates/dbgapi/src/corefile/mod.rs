@@ -4,8 +4,12 @@
 //! is in the core that the kernel writes when the process aborts. A debugger writes both into one file.
 
 mod elf;
+mod host_notes;
+mod identity;
 mod mapped;
+mod names;
 mod note;
+mod padding;
 mod partner;
 mod segments;
 
@@ -22,23 +26,25 @@ pub(crate) use self::note::{AgentEntry, Note, QueueEntry};
 pub use self::partner::{find_cores, is_core_file};
 use self::segments::Segments;
 pub use self::segments::{Mapping, MappingKind};
+use crate::memory::after;
 use crate::{Damage, Memory, Process, ReadOptions, Region};
 
 /// The longest run that is copied together out of several segments.
 const LARGEST_COPY: u64 = 256 << 20;
+const COMPARED_AT_ONCE: usize = 64 << 10;
 
 /// Why core files cannot be opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum CoreError {
-    /// The file cannot be opened or mapped.
+    /// The file cannot be opened, unpacked or mapped. The source may hold a [`wavetap_unpack::Error`].
     #[error("cannot read {}", path.display())]
     Io { path: PathBuf, source: io::Error },
     /// The file is something else.
     #[error("{}: expected a 64-bit ELF core file at offset 0, found {found}", path.display())]
     NotACore { path: PathBuf, found: &'static str },
-    /// The file has been packed, as `systemd-coredump` does.
+    /// The file has been packed with xz or lz4, as an older `systemd-coredump` does.
     #[error("{}: expected a core file at offset 0, found {format} data", path.display())]
     Compressed { path: PathBuf, format: &'static str },
     /// A host core that is not merged came without its GPU core.
@@ -74,7 +80,7 @@ pub struct Core {
 
 impl Core {
     /// Opens the files of one process: a merged core, a host core and its GPU core, or a GPU core
-    /// alone. [`find_cores`] sorts files into such sets.
+    /// alone. [`find_cores`] sorts files into such sets. Each may be compressed with gzip or zstd.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self, CoreError> {
         let mut files =
             paths.iter().map(|path| CoreFile::open(path.as_ref())).collect::<Result<Vec<_>, _>>()?;
@@ -106,8 +112,47 @@ impl Core {
         let lists_everything = |file: &CoreFile| file.cut.is_none_or(|cut| cut.has_all_headers);
         match self.mapping_at(address) {
             Some(mapping) => mapping.kind == MappingKind::Reserved && self.files.iter().all(lists_everything),
-            None => self.files.first().is_some_and(lists_everything),
+            // A GPU core by itself lists no host memory, and a lightweight one not even all device memory.
+            None => {
+                self.files.first().is_some_and(lists_everything)
+                    && self.mapping_at(self.note.r_debug).is_some()
+            }
         }
+    }
+
+    /// A number that copies of one process's cores share, however they are packed or merged. Other
+    /// processes seldom have the same; [`is_copy_of`](Self::is_copy_of) decides.
+    pub fn digest(&self) -> u64 {
+        self.files.iter().rev().find_map(CoreFile::gpu_note_digest).unwrap_or_default()
+    }
+
+    /// Whether `other` is of the same process at the same moment, and has all the saved waves that this has.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        let xccs = self.note.agents.iter().map(|agent| agent.xcc_count).max().unwrap_or(0).max(1);
+        let mut save_areas = self.note.queues.iter().map(|queue| Region {
+            address: queue.save_area,
+            size: u64::from(queue.save_area_size) * u64::from(xccs),
+        });
+        self.digest() == other.digest()
+            && self.pid().zip(other.pid()).is_none_or(|(own, other)| own == other)
+            && save_areas.all(|area| self.has_nothing_but(other, area))
+    }
+
+    /// Whether the start of a region, as far as this core has it, is the same in `other`.
+    fn has_nothing_but(&self, other: &Self, region: Region) -> bool {
+        let (mut own, mut theirs) = (vec![0; COMPARED_AT_ONCE], vec![0; COMPARED_AT_ONCE]);
+        for offset in (0..region.size).step_by(COMPARED_AT_ONCE) {
+            let address = after(region.address, offset);
+            let wanted = (region.size - offset).min(COMPARED_AT_ONCE as u64) as usize;
+            let size = self.read_some(address, &mut own[..wanted]);
+            if other.read_some(address, &mut theirs[..size]) != size || own[..size] != theirs[..size] {
+                return false;
+            }
+            if size < wanted {
+                break;
+            }
+        }
+        true
     }
 
     /// The mapping that an address lies in.
@@ -134,6 +179,11 @@ impl Core {
             Some(Damage::CutShort { path: file.path.clone(), size: file.map.len(), needed: cut.needed })
         });
         process.damage.splice(..0, cuts);
+        if let bytes @ 1.. = self.segments.device_bytes_left_out()
+            && self.files.iter().all(|file| file.cut.is_none())
+        {
+            process.damage.push(Damage::DeviceMemoryLeftOut { bytes });
+        }
         process
     }
 }

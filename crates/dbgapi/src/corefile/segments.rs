@@ -29,7 +29,8 @@ pub enum MappingKind {
     /// Memory in a file that does not tell the two apart.
     Either,
     /// Addresses that are set aside with no access, as the runtime does around its allocations.
-    /// Device memory that the host cannot see looks the same, if the GPU core leaves it out.
+    /// Device memory that the host cannot see looks the same, if the GPU core leaves it out and the
+    /// host core has no list of mapped files.
     Reserved,
 }
 
@@ -44,8 +45,7 @@ struct Layer {
 
 impl Layer {
     fn load_at(&self, GpuAddress(address): GpuAddress) -> Option<&Load> {
-        let load = self.loads[..self.loads.partition_point(|load| load.address <= address)].last()?;
-        (address - load.address < load.size).then_some(load)
+        Load::at(&self.loads, address)
     }
 }
 
@@ -73,10 +73,18 @@ impl Segments {
         })
     }
 
+    /// The size of the device memory that the host core names, and that no file has.
+    pub fn device_bytes_left_out(&self) -> u64 {
+        let loads = self.0.iter().flat_map(|layer| &layer.loads);
+        let left_out = loads.filter(|load| load.is_device && self.locate(GpuAddress(load.address)).is_none());
+        left_out.fold(0, |sum, load| sum.saturating_add(load.size))
+    }
+
     pub fn mapping_at(&self, address: GpuAddress) -> Option<Mapping> {
         self.0.iter().find_map(|layer| {
             let load = layer.load_at(address)?;
             let kind = match layer.kind {
+                _ if load.is_device => MappingKind::Device,
                 _ if !load.is_accessible => MappingKind::Reserved,
                 // The kernel lists device memory without its bytes.
                 MappingKind::Host if load.present == 0 => MappingKind::Either,

@@ -5,11 +5,10 @@
 
 mod record;
 
-use wavetap_core::GpuAddress;
+use wavetap_core::{Bits, GpuAddress};
 
 pub use record::{Allocation, WaveRecord};
 
-use crate::bits::{Bits, bit};
 use crate::memory::{Fields, ReadValue, after};
 use crate::{Architecture, Memory};
 
@@ -17,8 +16,8 @@ use crate::{Architecture, Memory};
 const LARGEST_CONTROL_STACK: u32 = 1 << 18;
 /// The stack starts with two words of packet header.
 const PREAMBLE_WORDS: usize = 2;
-const IS_EVENT: Bits = bit(30);
-const IS_STATE: Bits = bit(31);
+const IS_EVENT: Bits = Bits::at(30, 1);
+const IS_STATE: Bits = Bits::at(31, 1);
 
 /// The waves in one XCC's save area.
 #[derive(Clone, Debug, Default)]
@@ -124,17 +123,19 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn run(&self, restore_first_marks: bool) -> SaveArea {
         let layout = &self.architecture.family.save_area;
+        let lds_granule = self.architecture.target().capacity().lds_granule;
         let mut area = SaveArea { stack_bytes: self.header.stack_size, ..SaveArea::default() };
         let mut allocation = None;
         let mut described = 0;
         let mut in_workgroup = false;
         let mut words = self.stack.iter().copied().enumerate().skip(PREAMBLE_WORDS);
         while let Some((index, mut word)) = words.next() {
-            if IS_EVENT.is_set(word) {
+            if IS_EVENT.of_dword(word) != 0 {
                 continue;
             }
-            if IS_STATE.is_set(word) {
-                allocation = Some((layout.decode_state)(word)).filter(|state| state.sgpr_slots > 0);
+            if IS_STATE.of_dword(word) != 0 {
+                allocation =
+                    Some((layout.decode_state)(word, lds_granule)).filter(|state| state.sgpr_slots > 0);
                 words.by_ref().take(layout.state_words - 1).for_each(drop);
                 continue;
             }
@@ -142,11 +143,11 @@ impl Walk<'_> {
                 area.flaws.push(SaveAreaFlaw::NoState { index });
                 return area;
             };
-            if !in_workgroup && !layout.first_wave.is_set(word) {
+            if !in_workgroup && layout.first_wave.of_dword(word) == 0 {
                 area.flaws.push(SaveAreaFlaw::NoFirstWave { index });
-                word = layout.first_wave.replace(word, restore_first_marks.into());
+                word = layout.first_wave.replace(word.into(), restore_first_marks.into()) as u32;
             }
-            in_workgroup = !layout.last_wave.is_set(word);
+            in_workgroup = layout.last_wave.of_dword(word) == 0;
             let end = after(self.address, u64::from(self.header.data_end).wrapping_sub(described));
             let record = WaveRecord::new(self.architecture, self.xcc, allocation, word, end);
             described += record.stride();

@@ -1,7 +1,6 @@
 use serde::Serialize;
-use wavetap_core::GpuAddress;
+use wavetap_core::{Bits, GpuAddress};
 
-use crate::bits::Bits;
 use crate::family::SaveAreaLayout;
 use crate::memory::after;
 use crate::register::Bank;
@@ -205,6 +204,6 @@ impl WaveRecord {
     }
 
     fn field(&self, bits: impl Fn(&SaveAreaLayout) -> Bits) -> u32 {
-        bits(self.layout()).get(self.word)
+        bits(self.layout()).of_dword(self.word)
     }
 }

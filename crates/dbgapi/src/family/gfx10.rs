@@ -1,9 +1,10 @@
 //! RDNA 1 and 2.
 
+use wavetap_core::Bits;
+
 use super::gfx9::VEGA;
 use super::{Family, InstructionRules, OddPairs, RegisterFile, SaveAreaLayout, TtmpLayout};
 use crate::Register;
-use crate::bits::{bit, bits};
 use crate::cwsr::Allocation;
 use crate::register::flag_types;
 
@@ -25,11 +26,11 @@ pub(super) const RDNA1: Family = Family {
     save_area: SaveAreaLayout {
         state_words: 2,
         decode_state: rdna_state,
-        scratch_slot: bits(9, 0),
-        shader_engine: bits(25, 24),
-        scratch_enabled: bit(11),
-        first_wave: bit(12),
-        last_wave: bit(29),
+        scratch_slot: Bits::range(0, 9),
+        shader_engine: Bits::range(24, 25),
+        scratch_enabled: Bits::at(11, 1),
+        first_wave: Bits::at(12, 1),
+        last_wave: Bits::at(29, 1),
         padding: 0,
         hardware_slots: &[
             (Register::SAVED_STATUS, 5),
@@ -49,14 +50,14 @@ pub(super) const RDNA1_GENERIC: Family =
 pub(super) const RDNA2: Family =
     Family { ttmps: TtmpLayout { parks_from_abi: None, ..RDNA1.ttmps }, ..RDNA1_GENERIC };
 
-pub(super) fn rdna_state(word: u32) -> Allocation {
-    let (lanes, granule) = if bit(24).is_set(word) { (32, 8) } else { (64, 4) };
+pub(super) fn rdna_state(word: u32, lds_granule: u32) -> Allocation {
+    let (lanes, granule) = if Bits::at(24, 1).of_dword(word) != 0 { (32, 8) } else { (64, 4) };
     Allocation {
         lanes,
-        vgprs: (bits(5, 0).get(word) + 1) * granule,
+        vgprs: (Bits::range(0, 5).of_dword(word) + 1) * granule,
         agprs: 0,
-        shared_vgprs: bits(29, 26).get(word) * 8,
+        shared_vgprs: Bits::range(26, 29).of_dword(word) * 8,
         sgpr_slots: 128,
-        lds_bytes: bits(17, 10).get(word) * 512,
+        lds_bytes: Bits::range(10, 17).of_dword(word) * lds_granule,
     }
 }

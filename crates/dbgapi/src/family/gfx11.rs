@@ -1,12 +1,14 @@
 //! RDNA 3 and 3.5.
 
+use wavetap_core::Bits;
+
 use super::gfx9::trapsts;
 use super::gfx10::RDNA2;
 use super::{
     Family, FlagLayout, InstructionRules, OddPairs, RegisterFile, SaveAreaLayout, ScratchLayout, TtmpLayout,
 };
 use crate::Register;
-use crate::bits::{bit, bits};
+use crate::field::Field;
 use crate::register::flag_types;
 
 pub(super) const RDNA3: Family = Family {
@@ -19,9 +21,9 @@ pub(super) const RDNA3: Family = Family {
         odd_pairs: OddPairs::Allowed,
     },
     registers: RegisterFile { flag_registers: flag_types::GFX11, ..RDNA2.registers },
-    save_area: SaveAreaLayout { shader_engine: bits(26, 24), ..RDNA2.save_area },
+    save_area: SaveAreaLayout { shader_engine: Bits::range(24, 26), ..RDNA2.save_area },
     scratch: ScratchLayout {
-        wave_size: bits(26, 12),
+        wave_size: Bits::range(12, 26),
         wave_size_unit: 256,
         counts_per_engine: true,
         architected: true,
@@ -29,9 +31,9 @@ pub(super) const RDNA3: Family = Family {
     ttmps: TtmpLayout { parks_from_abi: Some(9), ..RDNA2.ttmps },
     flags: FlagLayout {
         step_done: Some(trapsts(20)),
-        start_or_end_raised: Some(bits(18, 17).of(Register::TRAPSTS)),
-        end_enabled: Some(bit(21).of(Register::MODE)),
-        vgprs_released: Some(bit(24).of(Register::SAVED_STATUS)),
+        start_or_end_raised: Some(Field::range(Register::TRAPSTS, 17, 18)),
+        end_enabled: Some(Field::bit(Register::MODE, 21)),
+        vgprs_released: Some(Field::bit(Register::SAVED_STATUS, 24)),
         ..RDNA2.flags
     },
 };

@@ -6,11 +6,11 @@ mod gfx11;
 mod gfx12;
 mod gfx9;
 
-use wavetap_core::Target;
+use wavetap_core::{Bits, Target};
 
 use crate::Register;
-use crate::bits::{Bits, Field};
 use crate::cwsr::Allocation;
+use crate::field::Field;
 use crate::register::FlagsType;
 
 pub(crate) fn of(target: Target) -> Option<&'static Family> {
@@ -18,8 +18,7 @@ pub(crate) fn of(target: Target) -> Option<&'static Family> {
         (9, 0, 8) => &gfx9::CDNA1,
         (9, 0, 10) => &gfx9::CDNA2,
         (9, 0, _) => &gfx9::VEGA,
-        (9, 4, _) => &gfx9::CDNA3,
-        (9, 5, _) => &gfx9::CDNA4,
+        (9, 4 | 5, _) => &gfx9::CDNA3,
         (10, 1, _) if target.is_generic() => &gfx10::RDNA1_GENERIC,
         (10, 1, _) => &gfx10::RDNA1,
         (10, 3, _) => &gfx10::RDNA2,
@@ -74,7 +73,8 @@ pub(crate) struct RegisterFile {
 pub(crate) struct SaveAreaLayout {
     /// How many words of the control stack one state entry takes.
     pub state_words: usize,
-    pub decode_state: fn(u32) -> Allocation,
+    /// From a state word and the chip's LDS granule.
+    pub decode_state: fn(u32, u32) -> Allocation,
     pub scratch_slot: Bits,
     pub shader_engine: Bits,
     pub scratch_enabled: Bits,

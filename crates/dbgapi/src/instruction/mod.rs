@@ -53,6 +53,13 @@ pub enum InstructionKind {
     Special,
 }
 
+bitflags::bitflags! {
+    /// What a debugger must know of an instruction besides its kind. As in amd-dbgapi, whose bits these
+    /// are, no property is defined yet.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct InstructionProperties: u32 {}
+}
+
 /// A valid instruction at an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -191,6 +198,11 @@ impl Instruction {
             Flow::Barrier => InstructionKind::Barrier,
             Flow::Sleep => InstructionKind::Sleep,
         }
+    }
+
+    /// Its properties.
+    pub fn properties(&self) -> InstructionProperties {
+        InstructionProperties::empty()
     }
 
     /// Whether it ends the wave.

@@ -4,13 +4,13 @@ use wavetap_core::GpuAddress;
 
 use super::flow::{Condition, Flow};
 use super::{ALIGNMENT, Instruction};
-use crate::bits::{Field, bit};
+use crate::field::Field;
 use crate::register::Bank;
 use crate::wave::{EXEC_IS_ZERO, VCC_IS_ZERO};
 use crate::{Error, Memory, MemoryMut, Register, Wave, WaveState};
 
-const DEBUG_USER: Field = bit(20).of(Register::SAVED_STATUS);
-const DEBUG_SYSTEM: Field = bit(21).of(Register::SAVED_STATUS);
+const DEBUG_USER: Field = Field::bit(Register::SAVED_STATUS, 20);
+const DEBUG_SYSTEM: Field = Field::bit(Register::SAVED_STATUS, 21);
 const EXEC: [Register; 2] = [Register::EXEC_LO, Register::EXEC_HI];
 
 /// What came of asking a wave to step.

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use wavetap_core::GpuAddress;
+use wavetap_core::number::{plural, rounded_size};
 
 use super::{AgentId, DispatchId, KNOWN_ABI, QueueId, WaveId};
 use crate::{Error, SaveAreaFlaw};
@@ -59,6 +60,19 @@ pub enum Damage {
     /// A wave is left out.
     #[error("wave {wave}, saved at {address}, is left out: {cause}")]
     CorruptWave { wave: WaveId, address: GpuAddress, cause: Error },
+    /// Which packets were unfinished is not known, so a wave's dispatch is whatever lies in its slot.
+    #[error(
+        "the read and write pointers of {} {} are not in the core, so dispatches are taken from the waves' slots, unchecked",
+        plural("queue", queues.len() > 1),
+        queues.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+    )]
+    NoQueuePointers { queues: Vec<QueueId> },
+    /// Device buffers cannot be read, but where they were is known.
+    #[error(
+        "the GPU core leaves out {} of device memory, as a lightweight core does",
+        rounded_size(*bytes)
+    )]
+    DeviceMemoryLeftOut { bytes: u64 },
     /// A wave has no dispatch.
     #[error("wave {wave} names slot {slot} of queue {queue}, which holds no unfinished packet")]
     NoPacket { wave: WaveId, queue: QueueId, slot: u32 },

@@ -78,7 +78,7 @@ impl Queue {
         packets.contains(&id).then_some(id)
     }
 
-    fn slots(&self) -> u64 {
+    pub(super) fn slots(&self) -> u64 {
         u64::from(self.size) / DispatchPacket::SIZE
     }
 

@@ -30,6 +30,9 @@ pub struct Dispatch {
     pub queue: QueueId,
     /// How many packets the queue was given before it.
     pub packet_id: u64,
+    /// If set, the queue's pointers are not in the core, and `packet_id` is only its slot in the ring.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub packet_id_is_slot: bool,
     /// Its packet.
     #[serde(flatten)]
     pub packet: DispatchPacket,
@@ -93,7 +96,7 @@ impl SavedWave {
 pub(super) struct WaveFinder<'a, M> {
     process: &'a mut Process,
     memory: &'a M,
-    dispatches: BTreeMap<(QueueId, u64), DispatchId>,
+    dispatches: BTreeMap<(QueueId, u64), Option<DispatchId>>,
     /// The workgroup that the last record left open.
     workgroup: Option<WorkgroupId>,
     waves_seen: u32,
@@ -119,6 +122,12 @@ impl<'a, M: Memory> WaveFinder<'a, M> {
                 }
                 self.search_area(architecture, queue, xcc, context);
             }
+        }
+        let has_waves = |queue: &&Queue| self.process.waves.iter().any(|wave| wave.queue == queue.id);
+        let queues = queues.iter().filter(|queue| queue.packets.is_none()).filter(has_waves);
+        let queues: Vec<_> = queues.map(|queue| queue.id).collect();
+        if !queues.is_empty() {
+            self.process.damage.push(Damage::NoQueuePointers { queues });
         }
     }
 
@@ -206,14 +215,20 @@ impl<'a, M: Memory> WaveFinder<'a, M> {
     }
 
     fn dispatch(&mut self, wave: WaveId, queue: &Queue, slot: u32) -> Option<DispatchId> {
-        let found = queue.packet_in_slot(slot).and_then(|id| Some((id, queue.packet_address(id)?)));
+        let packet_id = match queue.packets {
+            Some(_) => queue.packet_in_slot(slot),
+            None => Some(u64::from(slot)).filter(|&slot| slot < queue.slots()),
+        };
+        let found = packet_id.and_then(|id| Some((id, queue.packet_address(id)?)));
         let Some((packet_id, address)) = found else {
             self.process.damage.push(Damage::NoPacket { wave, queue: queue.id, slot });
             return None;
         };
         if let Some(&known) = self.dispatches.get(&(queue.id, packet_id)) {
-            return Some(known);
+            return known;
         }
+        // A packet that is missing is reported for its first wave only.
+        self.dispatches.insert((queue.id, packet_id), None);
         let damage = &mut self.process.damage;
         let packet = DispatchPacket::read(self.memory, address)
             .map_err(|cause| damage.push(Damage::MissingPacket { wave, cause }))
@@ -227,10 +242,11 @@ impl<'a, M: Memory> WaveFinder<'a, M> {
             id,
             queue: queue.id,
             packet_id,
+            packet_id_is_slot: queue.packets.is_none(),
             packet,
             kernel_entry_address,
         });
-        self.dispatches.insert((queue.id, packet_id), id);
+        self.dispatches.insert((queue.id, packet_id), Some(id));
         Some(id)
     }
 }

@@ -1,9 +1,10 @@
 //! The named bits of each generation's mode, status and exception registers.
 
+use wavetap_core::Bits;
+
 use super::Register;
 use super::flags::Member::{self, Choice, Flags, Number};
 use super::flags::{Choices, FlagsType};
-use crate::bits::bits;
 
 type Entry = (Register, FlagsType);
 type Members = &'static [Member];
@@ -38,8 +39,8 @@ pub(crate) const GFX10: &[Entry] = &[
             TRAPSTS_GFX9_TO_11,
             &[
                 Flags(15, &["BUFFER_OOB"]),
-                Number(bits(19, 16), "EXCP_CYCLE"),
-                Number(bits(23, 20), "EXCP_GROUP_MASK"),
+                Number(Bits::range(16, 19), "EXCP_CYCLE"),
+                Number(Bits::range(20, 23), "EXCP_GROUP_MASK"),
                 Flags(24, &["EXCP_WAVE64HI"]),
                 Flags(28, &["UTC_ERROR"]),
                 DP_RATE,
@@ -135,16 +136,16 @@ const DENORMALS: Choices = Choices {
 };
 
 const DP_RATE: Member = Choice(
-    bits(31, 29),
+    Bits::range(29, 31),
     "DP_RATE",
     &Choices { name: "dp_rate", width: 7, values: &[("NONE", 0), ("QUARTER", 1), ("FULL", 4)] },
 );
 
 const MODE_GFX9_TO_11: Members = &[
-    Choice(bits(1, 0), "FP_ROUND.32", &ROUNDING),
-    Choice(bits(3, 2), "FP_ROUND.64_16", &ROUNDING),
-    Choice(bits(5, 4), "FP_DENORM.32", &DENORMALS),
-    Choice(bits(7, 6), "FP_DENORM.64_16", &DENORMALS),
+    Choice(Bits::range(0, 1), "FP_ROUND.32", &ROUNDING),
+    Choice(Bits::range(2, 3), "FP_ROUND.64_16", &ROUNDING),
+    Choice(Bits::range(4, 5), "FP_DENORM.32", &DENORMALS),
+    Choice(Bits::range(6, 7), "FP_DENORM.64_16", &DENORMALS),
     Flags(8, &["DX10_CLAMP", "IEEE", "LOD_CLAMPED"]),
     Flags(12, &["EXCP_EN.INVALID", "EXCP_EN.DENORM", "EXCP_EN.DIV0", "EXCP_EN.OVERFLOW"]),
     Flags(16, &["EXCP_EN.UNDERFLOW", "EXCP_EN.INEXACT", "EXCP_EN.INT_DIV0", "EXCP_EN.ADDR_WATCH"]),
@@ -154,14 +155,14 @@ const MODE_GFX9_TO_11: Members = &[
 const MODE_GFX9: Members = &[
     Flags(11, &["DEBUG_EN"]),
     Flags(24, &["POPS_PACKER0", "POPS_PACKER1", "DISABLE_PERF", "GPR_IDX_EN", "VSKIP"]),
-    Number(bits(31, 29), "CSP"),
+    Number(Bits::range(29, 31), "CSP"),
 ];
 
 const MODE_GFX12: Members = &[
-    Choice(bits(1, 0), "FP_ROUND.32", &ROUNDING_GFX12),
-    Choice(bits(3, 2), "FP_ROUND.64_16", &ROUNDING_GFX12),
-    Choice(bits(5, 4), "FP_DENORM.32", &DENORMALS),
-    Choice(bits(7, 6), "FP_DENORM.64_16", &DENORMALS),
+    Choice(Bits::range(0, 1), "FP_ROUND.32", &ROUNDING_GFX12),
+    Choice(Bits::range(2, 3), "FP_ROUND.64_16", &ROUNDING_GFX12),
+    Choice(Bits::range(4, 5), "FP_DENORM.32", &DENORMALS),
+    Choice(Bits::range(6, 7), "FP_DENORM.64_16", &DENORMALS),
     Flags(23, &["FP16_OVFL", "SCALAR_PREFETCH_EN"]),
     Flags(27, &["DISABLE_PERF"]),
 ];
@@ -173,12 +174,13 @@ const TRAPSTS_GFX9_TO_11: Members = &[
     Flags(12, &["EXCP_HI.ADDR_WATCH1", "EXCP_HI.ADDR_WATCH2", "EXCP_HI.ADDR_WATCH3"]),
 ];
 
-const TRAPSTS_GFX9: Members = &[Number(bits(21, 16), "EXCP_CYCLE"), Flags(28, &["XNACK_ERROR"]), DP_RATE];
+const TRAPSTS_GFX9: Members =
+    &[Number(Bits::range(16, 21), "EXCP_CYCLE"), Flags(28, &["XNACK_ERROR"]), DP_RATE];
 
 const STATUS_GFX9_TO_11: Members = &[
     Flags(0, &["SCC"]),
-    Number(bits(2, 1), "SPI_PRIO"),
-    Number(bits(4, 3), "USER_PRIO"),
+    Number(Bits::range(1, 2), "SPI_PRIO"),
+    Number(Bits::range(3, 4), "USER_PRIO"),
     Flags(5, &["PRIV", "TRAP_EN", "TTRACE_EN", "EXPORT_RDY", "EXECZ", "VCCZ", "IN_TG", "IN_BARRIER"]),
     Flags(13, &["HALT", "TRAP"]),
     Flags(16, &["VALID", "ECC_ERR", "SKIP_EXPORT", "PERF_EN", "COND_DBG_USER", "COND_DBG_SYS"]),
@@ -207,7 +209,7 @@ const EXCP_FLAG_PRIV: Members = &[
     Flags(6, &["ILLEGAL_INST", "HOST_TRAP", "WAVE_START", "WAVE_END", "PERF_SNAPSHOT"]),
     Flags(11, &["TRAP_AFTER_INST", "XNACK_ERROR"]),
     Choice(
-        bits(31, 30),
+        Bits::range(30, 31),
         "FIRST_MEMVIOL_SOURCE",
         &Choices {
             name: "first_memviol_source",
@@ -219,10 +221,10 @@ const EXCP_FLAG_PRIV: Members = &[
 
 const STATE_PRIV: Members = &[
     Flags(0, &["WG_RR_EN", "SLEEP_WAKEUP", "BARRIER_COMPLETE", "NAMED_BARRIER_COMPLETE"]),
-    Number(bits(8, 4), "NAMED_BARRIER_ID"),
+    Number(Bits::range(4, 8), "NAMED_BARRIER_ID"),
     Flags(9, &["SCC"]),
-    Number(bits(11, 10), "SYS_PRIO"),
-    Number(bits(13, 12), "USER_PRIO"),
+    Number(Bits::range(10, 11), "SYS_PRIO"),
+    Number(Bits::range(12, 13), "USER_PRIO"),
     Flags(14, &["HALT"]),
     Flags(18, &["SCRATCH_EN", "PERF_EN", "TTRACE_EN"]),
 ];

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::bits::{Bits, bit};
+use wavetap_core::Bits;
 
 pub(crate) struct FlagsType {
     pub register_name: &'static str,
@@ -31,7 +31,7 @@ impl FlagsType {
         let mut members: Vec<_> = self.members.iter().copied().flatten().collect();
         members.sort_by_key(|member| match member {
             Member::Flags(first, _) => *first,
-            Member::Number(bits, _) | Member::Choice(bits, ..) => bits.low,
+            Member::Number(bits, _) | Member::Choice(bits, ..) => bits.first.into(),
         });
         members
     }
@@ -41,7 +41,7 @@ impl FlagsType {
             Member::Flags(first, names) => Some((*first..).zip(*names)),
             _ => None,
         });
-        runs.flatten().filter(move |(index, _)| bit(*index).is_set(value)).map(|(_, name)| *name)
+        runs.flatten().filter(move |(index, _)| value >> index & 1 != 0).map(|(_, name)| *name)
     }
 }
 
@@ -57,7 +57,7 @@ impl fmt::Display for FlagsType {
                     }
                 }
                 Member::Number(bits, name) => {
-                    write!(formatter, "  uint32_t {name} @{}-{};", bits.low, bits.high)?;
+                    write!(formatter, "  uint32_t {name} @{}-{};", bits.first, bits.first + bits.width - 1)?;
                 }
                 Member::Choice(bits, name, choices) => {
                     write!(formatter, "  enum {}", choices.name)?;
@@ -65,7 +65,7 @@ impl fmt::Display for FlagsType {
                         declared.push(choices.name);
                         write!(formatter, " {choices}")?;
                     }
-                    write!(formatter, " {name} @{}-{};", bits.low, bits.high)?;
+                    write!(formatter, " {name} @{}-{};", bits.first, bits.first + bits.width - 1)?;
                 }
             }
         }

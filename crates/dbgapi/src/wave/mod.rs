@@ -12,7 +12,7 @@ pub use segments::Converted;
 pub use state::{StopReasons, Traps, WaveState};
 pub use ttmps::LaunchInfo;
 
-use crate::bits::Field;
+use crate::field::Field;
 use crate::memory::ReadValue;
 use crate::{Architecture, Error, Memory, MemoryMut, Region, Register, ScratchRing, WaveRecord};
 
@@ -85,7 +85,7 @@ impl<M: Memory> Wave<M> {
     }
 
     pub(crate) fn field(&self, field: Field) -> Result<u32, Error> {
-        Ok(field.bits.get(self.word(field.register)?))
+        Ok(field.bits.of_dword(self.word(field.register)?))
     }
 
     /// A flag that the architecture lacks is never set.
@@ -105,9 +105,9 @@ impl<M: MemoryMut> Wave<M> {
         field: impl Into<Option<Field>>,
         value: impl Into<u32>,
     ) -> Result<(), Error> {
-        let Some(Field { register, bits }) = field.into() else { return Ok(()) };
+        let Some(field @ Field { register, .. }) = field.into() else { return Ok(()) };
         let old = self.word(register)?;
-        let new = bits.replace(old, value.into());
+        let new = field.replace(old, value.into());
         if new == old { Ok(()) } else { self.set_word(register, new) }
     }
 }

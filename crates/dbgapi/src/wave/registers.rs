@@ -4,15 +4,15 @@ use wavetap_core::GpuAddress;
 
 use super::Wave;
 use super::ttmps::HALTED_BEFORE_STOP;
-use crate::bits::{Field, bit, bits};
+use crate::field::Field;
 use crate::memory::ReadValue;
 use crate::register::Bank;
 use crate::{Error, Memory, MemoryMut, Register, RegisterInfo};
 
-const PRIVILEGED: Field = bit(5).of(Register::SAVED_STATUS);
-pub(crate) const EXEC_IS_ZERO: Field = bit(9).of(Register::SAVED_STATUS);
-pub(crate) const VCC_IS_ZERO: Field = bit(10).of(Register::SAVED_STATUS);
-const CSP: Field = bits(31, 29).of(Register::MODE);
+const PRIVILEGED: Field = Field::bit(Register::SAVED_STATUS, 5);
+pub(crate) const EXEC_IS_ZERO: Field = Field::bit(Register::SAVED_STATUS, 9);
+pub(crate) const VCC_IS_ZERO: Field = Field::bit(Register::SAVED_STATUS, 10);
+const CSP: Field = Field::range(Register::MODE, 29, 31);
 
 impl<M> Wave<M> {
     /// `v<index>` at this wave's width.
@@ -113,7 +113,7 @@ impl<M: Memory> Wave<M> {
             (Some(flags.halt), self.is_halted()?),
         ];
         Ok(own_bits.into_iter().fold(self.word(saved)?, |word, (flag, value)| match flag {
-            Some(flag) if flag.register == saved => flag.bits.replace(word, value.into()),
+            Some(flag) if flag.register == saved => flag.replace(word, value.into()),
             _ => word,
         }))
     }
@@ -164,9 +164,9 @@ impl<M: MemoryMut> Wave<M> {
     /// Flips bits of a status register. A stopped wave has to stay halted, so its own halt is kept aside.
     fn change_status(&mut self, saved: Register, mut flipped: u32) -> Result<(), Error> {
         let halt = self.architecture().family.flags.halt;
-        if halt.register == saved && halt.bits.is_set(flipped) && self.is_stopped()? {
+        if halt.register == saved && halt.bits.of_dword(flipped) != 0 && self.is_stopped()? {
             self.set(HALTED_BEFORE_STOP, !self.is_halted()?)?;
-            flipped &= !halt.bits.mask();
+            flipped &= !halt.mask();
         }
         self.set_word(saved, self.word(saved)? ^ flipped)
     }

@@ -3,15 +3,15 @@
 use wavetap_core::GpuAddress;
 
 use super::Wave;
-use crate::bits::{Field, bit, bits};
+use crate::field::Field;
 use crate::memory::after;
 use crate::{DispatchPacket, Error, Memory, MemoryMut, Region, Register};
 
 const HANDLER_WORD: Register = Register::ttmp(6);
-pub(super) const STOPPED: Field = bit(30).of(HANDLER_WORD);
-pub(super) const HALTED_BEFORE_STOP: Field = bit(29).of(HANDLER_WORD);
-pub(super) const TRAP_ID: Field = bits(28, 25).of(HANDLER_WORD);
-const PARKED_PC_HIGH: Field = bits(22, 7).of(Register::ttmp(11));
+pub(super) const STOPPED: Field = Field::bit(HANDLER_WORD, 30);
+pub(super) const HALTED_BEFORE_STOP: Field = Field::bit(HANDLER_WORD, 29);
+pub(super) const TRAP_ID: Field = Field::range(HANDLER_WORD, 25, 28);
+const PARKED_PC_HIGH: Field = Field::range(Register::ttmp(11), 7, 22);
 
 /// From this version on, the trap handler shows that it ran, and ttmp6 can mark a bare launch.
 const MARKING_ABI: u32 = 10;
@@ -141,7 +141,7 @@ impl<M: MemoryMut> Wave<M> {
     fn clear_handler_garbage(&mut self) -> Result<(), Error> {
         let handler_ran = self.context.abi_version >= MARKING_ABI
             && self.is_set(self.architecture().family.flags.handler_entered)?;
-        let written = STOPPED.bits.mask() | HALTED_BEFORE_STOP.bits.mask() | TRAP_ID.bits.mask();
+        let written = STOPPED.mask() | HALTED_BEFORE_STOP.mask() | TRAP_ID.mask();
         self.set_word(HANDLER_WORD, if handler_ran { self.word(HANDLER_WORD)? & written } else { 0 })
     }
 }

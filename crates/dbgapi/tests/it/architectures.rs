@@ -34,14 +34,14 @@ fn describe(architecture: Architecture, theirs: &Value) -> Value {
         "registers": Value::from_iter(architecture.registers().map(describe_register)),
         "dwarf_to_regnum": dwarf_runs(architecture),
         "register_classes": Value::from_iter(RegisterClass::ALL.iter().map(|class| class.name())),
-        "address_spaces": Value::from_iter(AddressSpace::ALL.iter().map(|space| json!({
+        "address_spaces": Value::from_iter(architecture.address_spaces().iter().map(|space| json!({
             "name": space.name(),
             "address_size": space.address_bits(),
             "null_address": format!("{:#x}", space.null_address()),
             "access": "ALL",
             "dwarf": space.dwarf(),
         }))),
-        "address_classes": Value::from_iter(AddressClass::ALL.iter().map(|class| {
+        "address_classes": Value::from_iter(architecture.address_classes().iter().map(|class| {
             json!({ "name": class.name(), "address_space": class.address_space().name(), "dwarf": class.dwarf() })
         })),
         "address_dependency": Value::from_iter(list(&theirs["address_dependency"]).iter().map(|query| {
@@ -82,6 +82,12 @@ fn each_is_found_by_id_name_and_machine() {
         assert_eq!(Architecture::from_id(architecture.id()), Some(architecture));
         assert_eq!(Architecture::from_name(architecture.name()), Some(architecture));
         assert_eq!(Architecture::from_elf_machine(architecture.elf_machine()), Some(architecture));
+        assert_eq!(
+            architecture.target_triple().strip_prefix("amdgcn-amd-amdhsa--"),
+            Some(architecture.name())
+        );
+        assert!(architecture.supports_address_space(AddressSpace::PrivateWave));
+        assert!(architecture.supports_address_class(AddressClass::Constant));
         assert_eq!(architecture.largest_queue_size(), 1 << 25);
         let id = RegisterId::new(architecture, Register::PC);
         assert_eq!(id.0, u64::from(architecture.id().0) << 32 | 1314);

@@ -15,7 +15,10 @@ fn every_case_is_classified_as_by_amd() {
                 continue;
             }
             compared += 1;
-            if ["status", "size", "kind", "information", "text"].iter().any(|key| ours[key] != line[key]) {
+            if ["status", "size", "kind", "properties", "information", "text"]
+                .iter()
+                .any(|key| ours[key] != line[key])
+            {
                 differences.push(format!("{architecture} {line}, but {ours}"));
             }
         }
@@ -39,6 +42,7 @@ fn classify(architecture: Architecture, line: &Value) -> Value {
         "status": "SUCCESS",
         "size": instruction.size(),
         "kind": kind,
+        "properties": instruction.properties().bits(),
         "information": information,
         "text": disassembly.to_string(),
     })

@@ -3,6 +3,7 @@
 mod architectures;
 mod cores;
 mod damaged;
+mod files;
 mod instructions;
 mod reference;
 mod simulation;
