@@ -6,7 +6,11 @@ use wavetap_isa::{AddressBase, MemoryOperands};
 
 use super::Standing;
 
-const PAGE_SIZE: u64 = 4096;
+/// The driver reports only the page of a fault.
+pub(super) const PAGE_SIZE: u64 = 4096;
+/// An address below this is a null pointer with an index, unless something is mapped there. Linux keeps only
+/// the first 64 KiB empty, but nothing asks for memory below a fixed-address program, which starts here.
+pub(super) const NULL_REACH: u64 = 4 << 20;
 
 /// Where the lanes of one wave go.
 pub(super) struct Addresses {
@@ -114,28 +118,31 @@ pub(super) fn accessible_mapping(core: &Core, address: GpuAddress) -> Option<Map
 }
 
 /// Tells which accesses can have faulted.
-pub(super) struct Judge<'a> {
+pub(super) struct AddressChecker<'a> {
     core: &'a Core,
-    fault: Option<Region>,
+    fault_addresses: &'a [GpuAddress],
     /// Neighbouring lanes mostly share a mapping.
     last_mapping: Region,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(core: &'a Core, fault_address: Option<GpuAddress>) -> Self {
-        // The driver reports only the page.
-        let size = |address: GpuAddress| if address.0.is_multiple_of(PAGE_SIZE) { PAGE_SIZE } else { 1 };
-        let fault = fault_address.map(|address| Region { address, size: size(address) });
-        Self { core, fault, last_mapping: Region::default() }
+impl<'a> AddressChecker<'a> {
+    pub fn new(core: &'a Core, fault_addresses: &'a [GpuAddress]) -> Self {
+        Self { core, fault_addresses, last_mapping: Region::default() }
+    }
+
+    /// The fault addresses that an access touches.
+    pub fn faults_at(&self, address: GpuAddress, bytes: u32) -> impl Iterator<Item = GpuAddress> + use<'a> {
+        let access = Region { address, size: bytes.into() };
+        self.fault_addresses.iter().copied().filter(move |&fault| {
+            let size = if fault.0.is_multiple_of(PAGE_SIZE) { PAGE_SIZE } else { 1 };
+            Region { address: fault, size }.offset_of(address).or(access.offset_of(fault)).is_some()
+        })
     }
 
     pub fn standing(&mut self, address: GpuAddress, bytes: u32) -> Standing {
         let access = Region { address, size: bytes.into() };
         let last = GpuAddress(access.end().0.wrapping_sub(1));
-        if self
-            .fault
-            .is_some_and(|fault| fault.offset_of(address).or(access.offset_of(fault.address)).is_some())
-        {
+        if self.faults_at(address, bytes).next().is_some() {
             Standing::OnFaultAddress
         } else if self.is_mapped(address) && self.is_mapped(last) {
             Standing::Mapped

@@ -3,13 +3,11 @@
 use wavetap_core::GpuAddress;
 use wavetap_dbgapi::{Core, MappingKind};
 
-use super::addresses::{Addresses, accessible_mapping};
+use super::addresses::{Addresses, NULL_REACH, accessible_mapping};
 use super::{Argument, Cause, NearestArgument};
 
 /// A 32-bit index reaches this far over 16-byte elements.
 const REACH_OF_AN_INDEX: u64 = 1 << 36;
-/// Linux maps nothing this low.
-const NULL_PAGES: u64 = 1 << 16;
 
 pub(super) fn diagnose(
     core: &Core,
@@ -25,7 +23,8 @@ pub(super) fn diagnose(
     let own_mapping =
         pointer.and_then(|pointer| accessible_mapping(core, pointer)).map(|mapping| mapping.region);
     let cause = match (accessible_mapping(core, address), pointer, own_mapping) {
-        _ if pointer == Some(GpuAddress(0)) || address.0 < NULL_PAGES => Cause::NullPointer,
+        (_, Some(GpuAddress(0)), _) => Cause::NullPointer,
+        (None, ..) if address.0 < NULL_REACH => Cause::NullPointer,
         (_, _, Some(region)) if address >= region.end() => {
             Cause::PastTheEnd { distance: address.0 - region.end().0 }
         }

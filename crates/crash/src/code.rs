@@ -26,6 +26,7 @@ pub(super) struct Listing {
     pub target: Target,
     pub start: GpuAddress,
     pub name: Option<String>,
+    pub is_kernel: bool,
     /// Tells apart the functions that share a name.
     pub fingerprint: u64,
     /// Each instruction with its offset; `None` for a dword that is none.
@@ -73,6 +74,7 @@ pub(super) struct CodeMap<'a> {
     objects: HashMap<u32, Option<Origin>>,
     listings: HashMap<GpuAddress, Rc<Listing>>,
     pub missing: Vec<String>,
+    pub lacks_files: bool,
 }
 
 impl<'a> CodeMap<'a> {
@@ -86,6 +88,7 @@ impl<'a> CodeMap<'a> {
             objects: HashMap::new(),
             listings: HashMap::new(),
             missing: Vec::new(),
+            lacks_files: false,
         }
     }
 
@@ -95,9 +98,23 @@ impl<'a> CodeMap<'a> {
             .last()?;
         if !self.objects.contains_key(&code.id) {
             let origin = self.load(code).map_err(|why| self.missing.push(format!("{}: {why}", code.uri)));
+            self.lacks_files |= origin.is_err() && matches!(code.location(), Some(CodeLocation::File { .. }));
             self.objects.insert(code.id, origin.ok());
         }
         self.objects[&code.id].clone()
+    }
+
+    /// What was found broken in the code objects that were read. Ask last: line info is read as it is needed.
+    pub fn damage(&self) -> Vec<String> {
+        let objects = self
+            .by_address
+            .iter()
+            .filter_map(|code| Some((code, &self.objects.get(&code.id)?.as_ref()?.object)));
+        let damage = objects.flat_map(|(code, object)| {
+            let found = [object.metadata_damage(), object.line_info_damage()].into_iter().flatten();
+            found.map(|damage| format!("{}: {damage}", code.uri))
+        });
+        damage.collect()
     }
 
     /// Without a symbol, decoding starts at the kernel's `entry` if that leads to the PC, or else at the PC.
@@ -121,6 +138,7 @@ impl<'a> CodeMap<'a> {
                 return listing;
             }
         }
+        tracing::debug!("no function or kernel leads to {pc}, so decoding starts there");
         Rc::new(self.decode(target, pc, 4 * MAX_INSTRUCTION_SIZE as u64, None, origin))
     }
 
@@ -144,7 +162,9 @@ impl<'a> CodeMap<'a> {
         bytes.hash(&mut hasher);
         let instructions =
             instructions(target, &bytes).map(|(offset, decoded)| (offset as u32, decoded.ok())).collect();
-        Listing { target, start, name, fingerprint: hasher.finish(), instructions, bytes, origin }
+        let function = origin.as_ref().and_then(|origin| origin.function_at(start));
+        let is_kernel = function.is_some_and(|function| function.is_kernel);
+        Listing { target, start, name, is_kernel, fingerprint: hasher.finish(), instructions, bytes, origin }
     }
 
     fn load(&self, code: &LoadedCode) -> Result<Origin, String> {
@@ -159,6 +179,7 @@ impl<'a> CodeMap<'a> {
             Some(CodeLocation::File { path, offset, size }) => {
                 let mut why = "the file is not on this machine".to_owned();
                 for path in self.places_of(&path).filter(|path| path.is_file()) {
+                    tracing::debug!("looking for {} in {}", code.uri, path.display());
                     match read_part(&path, offset, size).map_err(|error| error.to_string()).and_then(parse) {
                         Ok(origin) if self.is_what_ran(&origin) => return Ok(origin),
                         Ok(_) => why = format!("{} holds other code than the process had", path.display()),

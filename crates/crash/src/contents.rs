@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
-use wavetap_dbgapi::{AddressSpace, Allocation, Core, CoreError, Memory, RegisterInfo, Wave, find_cores};
+use wavetap_dbgapi::{AddressSpace, Allocation, Core, CoreError, Memory, RegisterInfo, Wave};
 
+use super::cores::{Cores, Opened};
 use super::model::{as_hex_bytes, hex};
 use super::{Options, WaveName, WaveSummary};
 
@@ -118,14 +119,15 @@ impl WaveContents {
     }
 }
 
-/// Files that cannot be opened take no number.
+/// Copies and files that cannot be opened take no number.
 fn open_rank(paths: &[PathBuf], name: WaveName) -> Result<Core, WaveError> {
     let (mut ranks, mut first_error) = (0, None);
-    for files in find_cores(paths) {
-        match Core::open(&files) {
-            Ok(core) if ranks == name.rank => return Ok(core),
-            Ok(_) => ranks += 1,
-            Err(error) => first_error = first_error.or(Some(error)),
+    for opened in Cores::find(paths) {
+        match opened {
+            Opened::Rank(core) if ranks == name.rank => return Ok(core),
+            Opened::Rank(_) => ranks += 1,
+            Opened::Copy { .. } => {}
+            Opened::Failed(error) => first_error = first_error.or(Some(error)),
         }
     }
     Err(first_error.filter(|_| ranks == 0).map_or(WaveError::NoRank { name, ranks }, WaveError::Core))

@@ -7,25 +7,30 @@
 
 mod addresses;
 mod arguments;
+mod callers;
 pub mod catch;
 mod cause;
 mod code;
 mod contents;
-mod fault;
+mod cores;
+mod evidence;
 mod flight;
 mod groups;
 mod model;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use wavetap_core::GpuAddress;
-use wavetap_dbgapi::{Core, CoreError, ReadOptions, find_cores};
+use wavetap_dbgapi::{CoreError, ReadOptions};
 
 pub use self::contents::{RegisterValue, WaveContents, WaveError};
+use self::cores::{Cores, Opened};
 use self::groups::Grouper;
 pub use self::model::{
-    Argument, Cause, CodeLine, Confidence, CoreFile, Crash, Evidence, Group, InFlight, LaneAddress, Launch,
-    NearestArgument, Rank, SourceFrame, Standing, Trust, WaveName, WaveSummary,
+    Argument, CallSite, Cause, CodeLine, Confidence, CoreFile, Crash, Evidence, FaultAddress, FaultMatch,
+    Group, InFlight, LaneAddress, Launch, NearestArgument, Rank, SourceFrame, Standing, Trust, WaveName,
+    WaveSummary,
 };
 
 /// How to examine core files.
@@ -34,13 +39,24 @@ pub use self::model::{
 pub struct Options {
     /// The address that the runtime printed. If it is a multiple of 4096, it stands for that page.
     pub fault_address: Option<GpuAddress>,
+    /// Further such addresses, from other processes and in any order. Each goes to those that it fits.
+    pub more_fault_addresses: Vec<GpuAddress>,
     /// Where to look for the programs and libraries that hold code objects, by file name, if they are
     /// not where the process had them. The folder of the core is always tried.
     pub code_folders: Vec<PathBuf>,
     /// How to read the processes.
     pub read: ReadOptions,
-    /// Give instructions as mnemonics only, which needs no disassembler library.
+    /// Give instructions as mnemonics only.
     pub mnemonics_only: bool,
+}
+
+impl Options {
+    /// Each once, in the order given.
+    fn fault_addresses(&self) -> Vec<GpuAddress> {
+        let mut seen = HashSet::new();
+        let all = self.fault_address.iter().chain(&self.more_fault_addresses).copied();
+        all.filter(|&address| seen.insert(address)).collect()
+    }
 }
 
 /// Why nothing could be examined.
@@ -59,13 +75,15 @@ impl Crash {
     /// Examines core files, or folders of them, each with the partner that lies beside it.
     ///
     /// Files that cannot be opened are listed in [`unreadable`](Self::unreadable), unless none can.
+    /// Copies of one process's cores count once.
     pub fn examine(paths: &[PathBuf], options: &Options) -> Result<Self, CrashError> {
         let mut grouper = Grouper::new(options);
         let mut errors = Vec::new();
-        for files in find_cores(paths) {
-            match Core::open(&files) {
-                Ok(core) => grouper.add(&core),
-                Err(error) => errors.push(error),
+        for opened in Cores::find(paths) {
+            match opened {
+                Opened::Rank(core) => grouper.add(&core),
+                Opened::Copy { rank, core } => grouper.add_copy(rank, &core),
+                Opened::Failed(error) => errors.push(error),
             }
         }
         let mut crash = grouper.finish();

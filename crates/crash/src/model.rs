@@ -14,8 +14,10 @@ use wavetap_dbgapi::{
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Crash {
-    /// The address that the runtime printed, if it was given.
+    /// The address that the runtime printed, if it was given; of several, the first.
     pub fault_address: Option<GpuAddress>,
+    /// Each address that was given, with the accesses that go there.
+    pub fault_addresses: Vec<FaultAddress>,
     /// The processes, in the order of their files.
     pub ranks: Vec<Rank>,
     /// The waves that stopped for the same reasons at the same place: faults first, running waves last.
@@ -24,6 +26,35 @@ pub struct Crash {
     pub waves: Vec<WaveSummary>,
     /// Why each of the other files could not be opened.
     pub unreadable: Vec<String>,
+    /// Why the disassembler that was asked for could not be used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disassembler_problem: Option<String>,
+}
+
+/// An address that the runtime printed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FaultAddress {
+    /// The address.
+    pub address: GpuAddress,
+    /// For each process that it fits, the likeliest access. None means that no saved wave accounts for it.
+    pub matches: Vec<FaultMatch>,
+    /// The processes that had mapped or reserved it, or whose memory ends just before it.
+    pub near_ranks: Vec<usize>,
+}
+
+/// An access that goes to a fault address.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FaultMatch {
+    /// The wave.
+    pub wave: WaveName,
+    /// The lane; `None` for a scalar access.
+    pub lane: Option<u32>,
+    /// An index into [`Crash::groups`].
+    pub group: usize,
+    /// An index into that group's [`in_flight`](Group::in_flight).
+    pub access: usize,
 }
 
 /// One process.
@@ -32,6 +63,10 @@ pub struct Crash {
 pub struct Rank {
     /// Its core files.
     pub files: Vec<CoreFile>,
+    /// Other files that hold the same.
+    pub copies: Vec<CoreFile>,
+    /// The given fault address that one of its accesses goes to; of several, the first.
+    pub fault_address: Option<GpuAddress>,
     /// Its id.
     pub pid: Option<u32>,
     /// The start of its command line.
@@ -51,6 +86,11 @@ pub struct Rank {
     pub damage: Vec<Damage>,
     /// Why each code object that may have been running could not be read.
     pub missing_code: Vec<String>,
+    /// Whether any of those was in a file, which could be supplied.
+    #[serde(skip)]
+    pub lacks_code_files: bool,
+    /// What is broken in the code objects that could be read, such as their line info or metadata.
+    pub code_damage: Vec<String>,
 }
 
 /// A core file.
@@ -139,6 +179,8 @@ pub struct Group {
     pub pc: GpuAddress,
     /// The source of the trap that stopped them, or else of the PC; the innermost frame first.
     pub source: Vec<SourceFrame>,
+    /// The calls that brought them into a device function, where their return addresses tell; the commonest first.
+    pub called_from: Vec<CallSite>,
     /// The instructions around the PC; none if it points at no memory.
     pub code: Vec<CodeLine>,
     /// The dispatches that the waves belong to.
@@ -158,6 +200,24 @@ impl Group {
             .filter(|access| access.confidence.is_some())
             .max_by_key(|access| access.confidence)
     }
+}
+
+/// A call that has not returned.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CallSite {
+    /// The demangled name of the caller.
+    pub function: Option<String>,
+    /// How far into the caller the call is.
+    pub offset: Option<u64>,
+    /// Whether the caller is the kernel. If not, there are more calls between the two.
+    pub is_in_kernel: bool,
+    /// The call.
+    pub instruction: CodeLine,
+    /// Its source, the innermost frame first.
+    pub source: Vec<SourceFrame>,
+    /// How many of the group's waves came from it.
+    pub waves: usize,
 }
 
 /// A place in the source.

@@ -12,6 +12,7 @@ use crate::output::{self, Format};
 use crate::status::{self, Advise};
 
 const MOST_WARNINGS_PER_RANK: usize = 8;
+const NAME_THE_CORES: &str = "name the core.<pid> and gpucore.<pid> that the program left, or their folder";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -21,12 +22,12 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Host cores, GPU cores, merged cores or folders of them; a partner beside a core is found
+    /// Host cores, GPU cores, merged cores (also .gz or .zst) or folders of them; a partner beside a core is found
     #[arg(required = true, value_name = "CORE")]
     cores: Vec<PathBuf>,
-    /// The address in the runtime's "Memory access fault" message
+    /// The address in the runtime's "Memory access fault" message; repeat it for each rank, in any order
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
-    fault_address: Option<GpuAddress>,
+    fault_address: Vec<GpuAddress>,
     /// Show this wave's registers, LDS and scratch
     #[arg(long, value_name = "N")]
     wave: Option<u32>,
@@ -57,7 +58,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self::Crash(arguments) = self;
         let mut options = Options::default();
-        options.fault_address = arguments.fault_address;
+        options.more_fault_addresses.clone_from(&arguments.fault_address);
         options.code_folders.clone_from(&arguments.code_dir);
         options.read.force = arguments.force;
         match arguments.wave {
@@ -117,12 +118,17 @@ fn examine(cores: &[PathBuf], options: &Options) -> anyhow::Result<Crash> {
             return Err(error).advise(advice);
         }
     };
-    crash.unreadable.iter().for_each(output::warn);
+    crash.unreadable.iter().chain(&crash.disassembler_problem).for_each(output::warn);
     let mut advice = Vec::new();
     for (index, rank) in crash.ranks.iter().enumerate() {
         let prefix = if crash.ranks.len() > 1 { format!("rank {index}: ") } else { String::new() };
-        let problems: Vec<_> =
-            rank.damage.iter().map(ToString::to_string).chain(rank.missing_code.clone()).collect();
+        let problems: Vec<_> = rank
+            .damage
+            .iter()
+            .map(ToString::to_string)
+            .chain(rank.missing_code.clone())
+            .chain(rank.code_damage.clone())
+            .collect();
         problems
             .iter()
             .take(MOST_WARNINGS_PER_RANK)
@@ -134,7 +140,7 @@ fn examine(cores: &[PathBuf], options: &Options) -> anyhow::Result<Crash> {
             ));
         }
         advice.extend(rank.damage.iter().filter_map(|damage| advice_on_damage(damage, options)));
-        if rank.missing_code.iter().any(|problem| problem.starts_with("file:")) {
+        if rank.lacks_code_files {
             advice.push("for names and source lines, copy that file beside the core, or name its folder with --code-dir");
         }
         if rank.agents.iter().any(|agent| !agent.ttmp_setup)
@@ -155,6 +161,9 @@ fn examine(cores: &[PathBuf], options: &Options) -> anyhow::Result<Crash> {
 
 fn advice_on_error(error: &CrashError) -> &'static str {
     match error {
+        CrashError::Core(error @ CoreError::Io { .. }) => {
+            error.refusal().map_or(NAME_THE_CORES, |refusal| refusal.advice())
+        }
         CrashError::Core(CoreError::Compressed { .. }) => {
             "unpack it first; `coredumpctl dump -o core` does that for systemd's"
         }
@@ -167,7 +176,7 @@ fn advice_on_error(error: &CrashError) -> &'static str {
         CrashError::Core(CoreError::Note { .. }) => {
             "the file is damaged, or from a ROCm that this wavetap does not know; try rocgdb"
         }
-        _ => "name the core.<pid> and gpucore.<pid> that the program left, or their folder",
+        _ => NAME_THE_CORES,
     }
 }
 

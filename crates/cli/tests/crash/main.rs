@@ -1,5 +1,6 @@
 //! `wavetap crash`, as a user runs it.
 
+mod cases;
 mod reference;
 #[cfg(target_os = "linux")]
 mod suite_runtime;
@@ -64,7 +65,13 @@ fn what_cannot_be_read_fails_with_the_reason_and_a_remedy() {
     fs::write(folder.path().join("empty"), []).unwrap();
     fs::create_dir(folder.path().join("alone")).unwrap();
     fs::copy(folder.path().join("core.100"), folder.path().join("alone/core.100")).unwrap();
-    let cases: [(&[&str], _, _); 9] = [
+    fs::write(folder.path().join("cut.zst"), [0x28, 0xb5, 0x2f, 0xfd, 0]).unwrap();
+    fs::create_dir(folder.path().join("clone")).unwrap();
+    fs::write(folder.path().join("clone/gpucore.7"), "version https://git-lfs.github.com/spec/v1\n").unwrap();
+    let cases: [(&[&str], _, _); 12] = [
+        (&["cut.zst"], 1, "damaged or cut off"),
+        (&["clone"], 1, "it is a Git LFS pointer"),
+        (&["clone/gpucore.7"], 1, "git lfs pull"),
         (&["core.xz"], 1, "unpack it first"),
         (&["empty"], 1, "found an empty file"),
         (&["missing"], 1, "cannot read missing"),

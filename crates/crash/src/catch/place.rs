@@ -2,9 +2,8 @@ use serde::Serialize;
 use wavetap_capture::fault::Buffer;
 use wavetap_core::GpuAddress;
 
-const PAGE: u64 = 4096;
-/// Linux loads no program below this.
-const NULL_REACH: u64 = 4 << 20;
+use crate::addresses::{NULL_REACH, PAGE_SIZE};
+
 /// An address counts as near a buffer within this distance, or within the buffer's own size.
 const NEAR: u64 = 16 << 20;
 
@@ -67,12 +66,14 @@ pub enum Place {
 
 impl Address {
     pub(super) fn locate(reported: GpuAddress, buffers: &[Buffer], host_mapping: Option<&str>) -> Self {
-        let uncertainty = if reported.0.is_multiple_of(PAGE) { PAGE - 1 } else { 0 };
+        let uncertainty = if reported.0.is_multiple_of(PAGE_SIZE) { PAGE_SIZE - 1 } else { 0 };
         let mut address = Self { reported, uncertainty, places: Vec::new() };
         let live: Vec<_> = buffers.iter().filter(|buffer| buffer.freed.is_none()).copied().collect();
         address.places = match live.iter().find(|buffer| address.touches(buffer)) {
             Some(&buffer) => vec![Place::Inside { bytes: address.offset_in(&buffer), buffer }],
-            None if reported.0 < NULL_REACH => vec![Place::Null { bytes: reported.0 }],
+            None if reported.0 < NULL_REACH && host_mapping.is_none() => {
+                vec![Place::Null { bytes: reported.0 }]
+            }
             None => address.guesses(buffers, &live, host_mapping),
         };
         address
@@ -81,7 +82,7 @@ impl Address {
     fn guesses(&self, buffers: &[Buffer], live: &[Buffer], host_mapping: Option<&str>) -> Vec<Place> {
         let neighbours = self.neighbours(live);
         // Of two that are close, an exact address has a nearer one; a page does not.
-        let adjacent = neighbours.iter().take_while(|neighbour| neighbour.distance < PAGE);
+        let adjacent = neighbours.iter().take_while(|neighbour| neighbour.distance < PAGE_SIZE);
         let adjacent: Vec<_> = adjacent.take(if self.uncertainty == 0 { 1 } else { 2 }).collect();
         let mut places: Vec<_> = adjacent.iter().map(|neighbour| neighbour.place.clone()).collect();
 
@@ -165,13 +166,13 @@ mod tests {
 
     #[test]
     fn an_exact_address_has_one_neighbour_and_a_guard_page_has_two() {
-        let (low, high) = (buffer(0, 4 * MIB, 1, None), buffer(4 * MIB + PAGE, MIB, 2, None));
+        let (low, high) = (buffer(0, 4 * MIB, 1, None), buffer(4 * MIB + PAGE_SIZE, MIB, 2, None));
         assert_eq!(places(START + 4 * MIB + 12, &[low, high]), [Place::Past { bytes: 12, buffer: low }]);
         assert_eq!(
-            places(START + 4 * MIB + PAGE - 4, &[low, high]),
+            places(START + 4 * MIB + PAGE_SIZE - 4, &[low, high]),
             [Place::Before { bytes: 4, buffer: high }]
         );
-        let both = [Place::Past { bytes: 0, buffer: low }, Place::Before { bytes: PAGE, buffer: high }];
+        let both = [Place::Past { bytes: 0, buffer: low }, Place::Before { bytes: PAGE_SIZE, buffer: high }];
         assert_eq!(places(START + 4 * MIB, &[low, high]), both);
     }
 
@@ -198,7 +199,7 @@ mod tests {
         let buffers = [buffer(0, MIB, 1, None)];
         assert_eq!(places(0x2000, &buffers), [Place::Null { bytes: 0x2000 }]);
         assert_eq!(places(START + 9 * MIB, &buffers), [Place::Past { bytes: 8 * MIB, buffer: buffers[0] }]);
-        for far in [0xdead_0000, START + 100 * MIB, u64::MAX, u64::MAX - (PAGE - 1)] {
+        for far in [0xdead_0000, START + 100 * MIB, u64::MAX, u64::MAX - (PAGE_SIZE - 1)] {
             assert_eq!(places(far, &buffers), []);
         }
     }
@@ -208,5 +209,7 @@ mod tests {
         let address =
             Address::locate(GpuAddress(START + 9 * MIB), &[buffer(0, MIB, 1, None)], Some("[heap]"));
         assert_eq!(address.places, [Place::Host { mapping: "[heap]".into() }]);
+        let low = Address::locate(GpuAddress(2 * MIB), &[], Some("app"));
+        assert_eq!(low.places, [Place::Host { mapping: "app".into() }], "lld puts programs at 2 MiB");
     }
 }

@@ -38,7 +38,7 @@ const COMPARED_AT_ONCE: usize = 64 << 10;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum CoreError {
-    /// The file cannot be opened, unpacked or mapped. The source may hold a [`wavetap_unpack::Error`].
+    /// The file cannot be opened, unpacked or mapped. See also [`refusal`](Self::refusal).
     #[error("cannot read {}", path.display())]
     Io { path: PathBuf, source: io::Error },
     /// The file is something else.
@@ -56,6 +56,14 @@ pub enum CoreError {
     /// The note cannot be understood.
     #[error("{}: the AMDGPU note at offset {offset:#x} cannot be used", path.display())]
     Note { path: PathBuf, offset: u64, source: NoteError },
+}
+
+impl CoreError {
+    /// Why the file was not unpacked, if that is the trouble: it is a Git LFS pointer, damaged or too large.
+    pub fn refusal(&self) -> Option<&wavetap_unpack::Error> {
+        let Self::Io { source, .. } = self else { return None };
+        wavetap_unpack::Error::within(source)
+    }
 }
 
 /// What a core file holds.

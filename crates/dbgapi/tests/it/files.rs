@@ -117,8 +117,8 @@ fn a_partner_that_cannot_be_read_is_named_for_what_it_is() {
     for named in [folder.path(), &gpu] {
         assert_eq!(names(find_cores(&[named])), ["core.4104", "gpucore.4104"]);
     }
-    let Err(CoreError::Io { source, .. }) = Core::open(&[&host]) else { panic!("a pointer is no core") };
-    assert!(matches!(wavetap_unpack::Error::within(&source), Some(wavetap_unpack::Error::LfsPointer)));
+    let error = Core::open(&[&host]).unwrap_err();
+    assert!(matches!(error.refusal(), Some(wavetap_unpack::Error::LfsPointer)));
     fs::write(&host, b"\xfd7zXZ\0 and so on").unwrap();
     assert!(matches!(Core::open(&[&host]), Err(CoreError::Compressed { format: "xz", .. })));
 }

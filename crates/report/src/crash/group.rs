@@ -12,6 +12,7 @@ use crate::{Column, Style, Table, Tone};
 
 const INDENT: usize = 4;
 const MOST_LAUNCHES: usize = 2;
+const MOST_CALL_SITES: usize = 3;
 const MOST_ARGUMENTS: usize = 24;
 const MOST_ACCESSES: usize = 12;
 
@@ -42,6 +43,7 @@ pub(super) fn write(
             .field("stopped at", &format!("{} (no source lines; build with -g)", wording::place(group)))?;
     }
     section.frames("stopped at", &group.source)?;
+    section.callers(group)?;
     section.code(group)?;
     section.in_flight(crash, group)?;
     section.launches(crash, &group.launches)?;
@@ -68,6 +70,23 @@ impl<W: Write + ?Sized> Section<'_, W> {
             }
         }
         Ok(())
+    }
+
+    fn callers(&mut self, group: &Group) -> io::Result<()> {
+        for site in group.called_from.iter().take(MOST_CALL_SITES) {
+            if site.source.is_empty() {
+                let place = wording::within(site.function.as_deref(), site.offset, site.instruction.address);
+                self.field("called from", &place)?;
+            }
+            self.frames("called from", &site.source)?;
+            if site.waves < group.waves.len() {
+                self.field("", &format!("in {} of these waves", grouped(site.waves)))?;
+            }
+        }
+        match group.called_from.len().saturating_sub(MOST_CALL_SITES) {
+            0 => Ok(()),
+            rest => self.field("called from", &counted(rest, "more place")),
+        }
     }
 
     fn code(&mut self, group: &Group) -> io::Result<()> {

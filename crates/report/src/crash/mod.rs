@@ -2,6 +2,7 @@
 
 mod group;
 mod process;
+mod verdict;
 mod wave;
 mod wording;
 
@@ -33,7 +34,7 @@ impl Default for Extent {
 pub fn write(out: &mut (impl Write + ?Sized), crash: &Crash, extent: Extent, style: Style) -> io::Result<()> {
     process::write(out, crash, extent.top, style)?;
     writeln!(out)?;
-    for (label, text) in wording::verdict(crash) {
+    for (label, text) in verdict::paragraphs(crash) {
         style.paragraph(out, &format!("{label:<15}"), &text)?;
     }
     if crash.groups.is_empty() {

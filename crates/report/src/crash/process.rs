@@ -48,6 +48,10 @@ fn summary(rank: &Rank, waves: usize) -> String {
     if !rank.damage.is_empty() {
         parts.push("incomplete".to_owned());
     }
+    if !rank.copies.is_empty() {
+        let copies = rank.copies.iter().map(|file| file.path.display().to_string());
+        parts.push(format!("also in {}", listed(copies, 2)));
+    }
     format!("{}: {}", files.join(" + "), parts.join(", "))
 }
 

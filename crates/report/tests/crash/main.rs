@@ -1,12 +1,16 @@
 //! Faults planted in cores that are built here, and the report on them.
 
+mod calls;
 mod flight;
 mod planted;
+mod ranks;
 mod snapshots;
 
 use wavetap_core::GpuAddress;
 use wavetap_corekit::{BUFFER_SIZE, LOG, OUT, Process, Stop, Wave};
 use wavetap_crash::{Crash, Options};
+use wavetap_report::Style;
+use wavetap_report::crash::{Extent, write};
 
 /// Where the planted store goes.
 const BAD_ADDRESS: u64 = OUT + BUFFER_SIZE + 0x1230;
@@ -23,6 +27,14 @@ fn examine(process: &Process, fault_address: Option<u64>) -> Crash {
     let folder = tempfile::tempdir().unwrap();
     let [_, gpu_core] = process.write(folder.path());
     Crash::examine(&[gpu_core], &options(fault_address)).unwrap()
+}
+
+/// The paragraphs at the top of the report, on one line.
+fn verdict(crash: &Crash) -> String {
+    let mut text = Vec::new();
+    write(&mut text, crash, Extent::default(), Style::PLAIN).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    text.split("\n\n").nth(1).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A wave of `scatter` whose first store goes to `address(lane)`. Its second is sound.

@@ -39,6 +39,15 @@ impl Chip {
         }
     }
 
+    /// `kernels/calls.hip`, and its `s_swappc_b64 s[30:31], s[0:1]`.
+    pub fn calls(self) -> (&'static [u8], u32) {
+        match self {
+            Self::Gfx942 => (include_bytes!("../kernels/calls-gfx942.co"), 0xbe9e_1e00),
+            Self::Gfx1201 => (include_bytes!("../kernels/calls-gfx1201.co"), 0xbe9e_4900),
+            _ => panic!("calls.hip is built for gfx942 and gfx1201"),
+        }
+    }
+
     /// `s_sleep 1` and `s_trap 2`.
     pub fn sleep_and_trap(self) -> [u32; 2] {
         if self >= Self::Gfx1100 { [0xbf83_0001, 0xbf90_0002] } else { [0xbf8e_0001, 0xbf92_0002] }

@@ -49,8 +49,15 @@ pub struct Process {
     pub xccs: usize,
     /// The size of one more device buffer, which is a hole in the file.
     pub model_bytes: u64,
+    /// Whether the GPU core has only code and scratch, and the host cannot see the other buffers.
+    pub is_lightweight: bool,
+    /// Whether the queue's read and write pointers are in the cores.
+    pub has_queue_pointers: bool,
+    /// The code object in the process's memory.
+    pub code_file: Vec<u8>,
     chip: Chip,
     entry: u64,
+    code_start: u64,
     code: Vec<u8>,
 }
 
@@ -71,10 +78,36 @@ impl Process {
             vgprs: 24,
             xccs: 1,
             model_bytes: 4096,
+            is_lightweight: false,
+            has_queue_pointers: true,
+            code_file: chip.code_object().to_vec(),
             chip,
             entry,
+            code_start: entry,
             code,
         }
+    }
+
+    /// A process on gfx942 or gfx1201 whose kernel calls `outer` on line 13, which calls `inner` on line 10.
+    /// Meanwhile `outer` keeps its return address in lanes 0 and 1 of v2.
+    pub fn with_calls(chip: &str) -> Self {
+        let (file, _) = Chip::named(chip).calls();
+        let object = CodeObject::parse(file, None).unwrap();
+        let text = object.code_sections().next().unwrap();
+        let entry = object.kernels().next().unwrap().address;
+        Self {
+            code_file: file.to_vec(),
+            entry,
+            code_start: text.address,
+            code: text.bytes.to_vec(),
+            ..Self::new(chip)
+        }
+    }
+
+    /// The return addresses of the calls of `inner` and of `outer`.
+    pub fn after_calls(&self) -> [u64; 2] {
+        let calls: Vec<_> = self.addresses_of(self.chip.calls().1).map(|call| call + 4).collect();
+        calls.try_into().unwrap()
     }
 
     /// The kernel's code object.
@@ -107,12 +140,18 @@ impl Process {
             size: size.max(contents.len() as u64).next_multiple_of(4096),
             contents,
             is_device,
+            is_left_out: self.is_lightweight && [MODEL, OUT, LOG].contains(&address),
         };
         let descriptor = Bytes::default().u32s(&[0, 16, 28, 0]).u64s(&[self.entry]);
         let segments = [
             segment(false, R_DEBUG, 0, self.runtime_data()),
             segment(true, MODEL, self.model_bytes, Vec::new()),
-            segment(true, self.load_address, 0, descriptor.padded_to(self.entry as usize).raw(&self.code).0),
+            segment(
+                true,
+                self.load_address,
+                0,
+                descriptor.padded_to(self.code_start as usize).raw(&self.code).0,
+            ),
             segment(true, OUT, BUFFER_SIZE, Vec::new()),
             segment(true, LOG, BUFFER_SIZE, Vec::new()),
             segment(true, SCRATCH, 0, b"lane0".to_vec()),
@@ -125,20 +164,24 @@ impl Process {
             .raw(b"./app --fast")
             .padded_to(136);
         let paths = ["core", "gpucore"].map(|name| folder.join(format!("{name}.{}", self.pid)));
-        elf::write(&paths[0], false, &elf::note("CORE", 3, &process_info.0), &segments);
+        let notes = [elf::note("CORE", 3, &process_info.0), elf::mapped_files(&segments)].concat();
+        elf::write(&paths[0], false, &notes, &segments);
         elf::write(&paths[1], true, &elf::note("AMDGPU", 33, &self.snapshot(area_size)), &segments);
         paths
     }
 
     fn address_of(&self, word: u32) -> u64 {
-        let index = self.code.chunks(4).position(|bytes| bytes == word.to_le_bytes()).unwrap();
-        self.load_address + self.entry + 4 * index as u64
+        self.addresses_of(word).next().unwrap()
+    }
+
+    fn addresses_of(&self, word: u32) -> impl Iterator<Item = u64> {
+        let words = (self.load_address + self.code_start..).step_by(4).zip(self.code.chunks(4));
+        words.filter(move |(_, bytes)| *bytes == word.to_le_bytes()).map(|(address, _)| address)
     }
 
     fn runtime_data(&self) -> Vec<u8> {
         let at = |address: u64| (address - R_DEBUG) as usize;
-        let in_memory =
-            format!("memory://{}#offset={CODE_FILE:#x}&size={}", self.pid, self.code_object().len());
+        let in_memory = format!("memory://{}#offset={CODE_FILE:#x}&size={}", self.pid, self.code_file.len());
         let lanes = self.chip.lanes() as u32;
         let scratch_unit = if self.chip >= Chip::Gfx1100 { 256 } else { 1024 };
         let tmpring_size = (16 * lanes).div_ceil(scratch_unit) << 12 | 1;
@@ -157,7 +200,7 @@ impl Process {
             .u32s(&[lanes * 16_384, 1, 1, 16, 512])
             .u64s(&[self.load_address, KERNARGS])
             .padded_to(at(CODE_FILE))
-            .raw(self.code_object())
+            .raw(&self.code_file)
             .0
     }
 
@@ -199,6 +242,7 @@ impl Process {
     /// The contents of the AMDGPU note.
     fn snapshot(&self, area_size: u32) -> Vec<u8> {
         const GPU_ID: u32 = 7;
+        let read_index = if self.has_queue_pointers { READ_INDEX } else { MODEL - 4096 };
         let page_fault = self.waves.iter().any(|wave| wave.stop == crate::Stop::PageFault);
         Bytes::default()
             .u64s(&[1])
@@ -207,7 +251,7 @@ impl Process {
             .u64s(&[u64::from(page_fault) << 32, 0, 0, 0, 0, 0, 0])
             .u32s(&[GPU_ID, 0x300, 0x1002, 0, 0, 0, 0, 0, self.chip.version(), 4, 8, 1, 1, self.xccs as u32])
             .u32s(&[1 << 15 | 1 << 29, 0])
-            .u64s(&[u64::from(page_fault) << 4, RING, READ_INDEX - 8, READ_INDEX, SAVE_AREA])
+            .u64s(&[u64::from(page_fault) << 4, RING, read_index - 8, read_index, SAVE_AREA])
             .u32s(&[0, GPU_ID, RING_SLOTS as u32 * 64, 2, area_size, 0])
             .0
     }

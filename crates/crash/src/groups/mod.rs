@@ -1,7 +1,9 @@
 //! Sorts the waves of each process into groups.
 
+mod weigh;
+
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use wavetap_core::{GpuAddress, Target};
@@ -10,10 +12,10 @@ use wavetap_dbgapi::{
 };
 use wavetap_isa::Class;
 
+use super::callers::Callers;
 use super::code::{CodeMap, Listing, Printer};
-use super::fault::{self, Witnesses};
 use super::flight::{Flow, Pending};
-use super::{CoreFile, Crash, Group, Launch, Options, Rank, WaveSummary, arguments};
+use super::{CoreFile, Crash, FaultAddress, Group, Launch, Options, Rank, WaveSummary, arguments, evidence};
 
 const LINES_BEFORE: usize = 5;
 const LINES_AFTER: usize = 2;
@@ -53,6 +55,8 @@ pub(super) struct Grouper<'a> {
     /// For the groups that were traced, the accesses behind their `in_flight`.
     pending: HashMap<usize, Vec<Pending>>,
     traced_instructions: usize,
+    /// The groups and accesses that share a fault address with another access of the group.
+    rivals: HashSet<(usize, usize)>,
 }
 
 /// A wave's PC, dispatch, stop reasons and halt.
@@ -88,13 +92,19 @@ impl Current<'_> {
 
 impl<'a> Grouper<'a> {
     pub fn new(options: &'a Options) -> Self {
+        let addresses = options.fault_addresses();
+        let fault_addresses = addresses
+            .iter()
+            .map(|&address| FaultAddress { address, matches: Vec::new(), near_ranks: Vec::new() })
+            .collect();
         Self {
             options,
             printer: Printer::new(options),
-            crash: Crash { fault_address: options.fault_address, ..Crash::default() },
+            crash: Crash { fault_address: addresses.first().copied(), fault_addresses, ..Crash::default() },
             indices: HashMap::new(),
             pending: HashMap::new(),
             traced_instructions: 0,
+            rivals: HashSet::new(),
         }
     }
 
@@ -103,25 +113,41 @@ impl<'a> Grouper<'a> {
         let rank = self.crash.ranks.len();
         let code = CodeMap::new(core, &process.code_objects, self.options);
         let mut current = Current { core, process: &process, rank, code, places: HashMap::new() };
-        let mut witnesses = Witnesses::new(core, rank, self.options.fault_address);
+        let (mut callers, mut suspects) = (Callers::default(), Vec::new());
         let suspects_all = self.has_unclaimed_fault(&process);
         for wave in &process.waves {
             let (index, listing) = self.place(&mut current, wave);
             if wave.stop_reasons.intersects(MEMORY_FAULTS) || (suspects_all && wave.stop_reasons.is_empty()) {
-                self.trace(index, &listing, wave, &mut witnesses);
+                self.trace(index, &listing, wave);
+                suspects.push((wave, index));
+            }
+            if !listing.is_kernel {
+                callers.add(
+                    core,
+                    wave,
+                    &listing,
+                    (&mut current.code, &mut self.printer),
+                    &mut self.crash.groups[index],
+                );
             }
             self.crash.groups[index].waves.push(self.crash.waves.len());
             self.crash.waves.push(WaveSummary::new(rank, wave));
         }
+        let fault_address = self.weigh(core, rank, &suspects);
         let unfinished_kernels =
             if process.waves.is_empty() { current.unfinished_kernels() } else { Vec::new() };
-        let missing_code = current.code.missing;
+        let code_damage = current.code.damage();
+        let (missing_code, lacks_code_files) = (current.code.missing, current.code.lacks_files);
         self.crash.ranks.push(Rank {
-            files: core.files().map(|(path, kind)| CoreFile { path: path.to_owned(), kind }).collect(),
+            files: files_of(core).collect(),
+            copies: Vec::new(),
+            fault_address,
             pid: core.pid(),
             command: core.command().map(str::to_owned),
             unfinished_kernels,
             missing_code,
+            lacks_code_files,
+            code_damage,
             agents: process.agents,
             queues: process.queues,
             dispatches: process.dispatches,
@@ -130,11 +156,19 @@ impl<'a> Grouper<'a> {
         });
     }
 
+    pub fn add_copy(&mut self, rank: usize, core: &Core) {
+        self.crash.ranks[rank].copies.extend(files_of(core));
+    }
+
     pub fn finish(mut self) -> Crash {
-        for group in &mut self.crash.groups {
-            fault::conclude(&mut group.in_flight, group.stop_reasons.intersects(MEMORY_FAULTS));
+        let mut groups: Vec<_> = self.crash.groups.drain(..).enumerate().collect();
+        for (index, group) in &mut groups {
+            let has_rival = |access| self.rivals.contains(&(*index, access));
+            evidence::conclude(&mut group.in_flight, group.stop_reasons.intersects(MEMORY_FAULTS), has_rival);
+            group.called_from.sort_by_key(|site| Reverse(site.waves));
+            group.kernel = group.kernel.take().or_else(|| calling_kernel(group));
         }
-        self.crash.groups.sort_by_key(|group| {
+        groups.sort_by_key(|(_, group)| {
             let reasons = group.stop_reasons;
             let confidence = group.culprit().and_then(|culprit| culprit.confidence);
             Reverse((
@@ -145,6 +179,12 @@ impl<'a> Grouper<'a> {
                 group.waves.len(),
             ))
         });
+        let places: HashMap<_, _> =
+            groups.iter().enumerate().map(|(place, (index, _))| (*index, place)).collect();
+        for found in self.crash.fault_addresses.iter_mut().flat_map(|fault| &mut fault.matches) {
+            found.group = places[&found.group];
+        }
+        self.crash.groups = groups.into_iter().map(|(_, group)| group).collect();
         self.crash
     }
 
@@ -152,7 +192,7 @@ impl<'a> Grouper<'a> {
     fn has_unclaimed_fault(&self, process: &Process) -> bool {
         let has_faulted =
             process.agents.iter().any(|agent| agent.exceptions.contains(Exceptions::DEVICE_MEMORY_VIOLATION));
-        (has_faulted || self.options.fault_address.is_some())
+        (has_faulted || self.crash.fault_address.is_some())
             && !process.waves.iter().any(|wave| wave.stop_reasons.intersects(MEMORY_FAULTS))
     }
 
@@ -204,21 +244,31 @@ impl<'a> Grouper<'a> {
         (index, listing)
     }
 
-    fn trace(&mut self, index: usize, listing: &Listing, wave: &SavedWave, witnesses: &mut Witnesses<'_>) {
+    fn trace(&mut self, index: usize, listing: &Listing, wave: &SavedWave) {
         let group = &mut self.crash.groups[index];
-        let pending = self.pending.entry(index).or_insert_with(|| {
+        self.pending.entry(index).or_insert_with(|| {
             let pc =
                 listing.index_of(wave.pc).filter(|_| self.traced_instructions < MOST_TRACED_INSTRUCTIONS);
             self.traced_instructions += listing.instructions.len();
             let pending =
                 pc.map_or(Vec::new(), |pc| Flow::new(listing, wave.record.lane_count()).pending_at(pc));
             group.in_flight =
-                pending.iter().map(|access| fault::describe(access, listing, &mut self.printer)).collect();
+                pending.iter().map(|access| evidence::describe(access, listing, &mut self.printer)).collect();
             pending
         });
-        let own = group.launches.iter().rfind(|launch| Some(launch.dispatch) == wave.dispatch);
-        witnesses.hear(wave, own.map_or(&[], |launch| &launch.arguments), pending, &mut group.in_flight);
     }
+}
+
+fn files_of(core: &Core) -> impl Iterator<Item = CoreFile> {
+    core.files().map(|(path, kind)| CoreFile { path: path.to_owned(), kind })
+}
+
+/// The kernel of waves that do not know their dispatch, if it made the call for all of them.
+fn calling_kernel(group: &Group) -> Option<String> {
+    let kernel = group.called_from.first()?.function.as_ref()?;
+    let from_kernel =
+        group.called_from.iter().filter(|site| site.is_in_kernel && site.function.as_ref() == Some(kernel));
+    (from_kernel.map(|site| site.waves).sum::<usize>() == group.waves.len()).then(|| kernel.clone())
 }
 
 fn start_group(key: &Key, pc: GpuAddress, listing: &Listing, printer: &mut Printer) -> Group {
@@ -238,6 +288,7 @@ fn start_group(key: &Key, pc: GpuAddress, listing: &Listing, printer: &mut Print
         offset: listing.name.is_some().then_some(key.offset),
         pc,
         source: printer.source(listing, trap.map_or(pc, |trap| listing.address_of(trap))),
+        called_from: Vec::new(),
         code: around.map(|index| printer.line(listing, index)).collect(),
         launches: Vec::new(),
         waves: Vec::new(),
