@@ -24,6 +24,7 @@ pub mod host;
 pub mod residency;
 pub mod series;
 pub mod stats;
+pub mod timeline;
 
 // Both were released under these paths.
 pub use wavetap_crash as crash;

@@ -2,7 +2,10 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod destination;
 mod input;
+#[cfg(unix)]
+mod interrupt;
 mod log;
 mod output;
 #[cfg(target_os = "linux")]

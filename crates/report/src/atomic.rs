@@ -1,10 +1,13 @@
 //! Output that appears whole or not at all: it is written under a temporary name, then renamed.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, TempDir};
+use crate::overwrite::{self, Kind, Reason, Refusal};
+pub use crate::temporary::remove_unfinished;
+use crate::temporary::{Folder, uninterrupted};
 
 /// Output that could not be written. Whatever was at the path before is unharmed.
 #[derive(Debug, thiserror::Error)]
@@ -25,7 +28,8 @@ impl WriteError {
 
 /// Makes the file at `path`, and any missing folders above it, from what `fill` writes.
 ///
-/// A symbolic link is followed. A device or pipe, such as `/dev/stdout`, is written in place.
+/// A symbolic link is followed. A device or pipe, such as `/dev/stdout`, is written in place. Any file that is
+/// there is replaced, so ask [`overwrite::check`] about a path that a user gave.
 pub fn write_file<T>(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<T>,
@@ -37,12 +41,12 @@ pub fn write_file<T>(
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
-        // `File::create_new` honours the umask, where tempfile's own files are private.
-        let (file, temporary) = temporary().make_in(folder, |name| File::create_new(name))?.into_parts();
-        let (file, result) = fill_file(file, fill)?;
+        let temporary = Folder::new_in(folder)?;
+        let unfinished = temporary.path().join("unfinished");
+        let (file, result) = fill_file(File::create_new(&unfinished)?, fill)?;
         file.sync_all()?;
         drop(file);
-        temporary.persist(path)?;
+        uninterrupted(|| fs::rename(unfinished, path))?;
         Ok(result)
     };
     write().map_err(WriteError::at(path))
@@ -58,24 +62,18 @@ fn fill_file<T>(
     Ok((out.into_inner()?, result))
 }
 
-fn temporary() -> Builder<'static, 'static> {
-    let mut builder = Builder::new();
-    builder.prefix(".wavetap-").suffix(".tmp");
-    builder
-}
-
 /// Files and folders that are made out of sight, and enter their destination only once all are complete.
 /// Dropping it without [`commit`](Self::commit) leaves the destination as it was.
 #[derive(Debug)]
 pub struct Staging {
     destination: PathBuf,
-    new: TempDir,
+    new: Folder,
 }
 
 impl Staging {
     /// Prepares to add to the folder `destination`, which is made if need be.
     pub fn new(destination: &Path) -> Result<Self, WriteError> {
-        let new = fs::create_dir_all(destination).and_then(|()| temporary().tempdir_in(destination));
+        let new = fs::create_dir_all(destination).and_then(|()| Folder::new_in(destination));
         Ok(Self { destination: destination.to_owned(), new: new.map_err(WriteError::at(destination))? })
     }
 
@@ -84,20 +82,48 @@ impl Staging {
         self.new.path()
     }
 
-    /// Moves everything into the destination, in place of entries with the same names, and lists it.
+    /// Moves everything into the destination, in place of entries with the same names, and lists it. A folder
+    /// that is replaced goes with all that is in it.
     pub fn commit(self) -> Result<Vec<PathBuf>, WriteError> {
-        let failed = || WriteError::at(&self.destination);
-        let entries = fs::read_dir(self.path()).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        let replaced = temporary().tempdir_in(&self.destination).map_err(failed())?;
-        let mut moved = Vec::new();
-        for entry in entries.map_err(failed())? {
-            let to = self.destination.join(entry.file_name());
-            replace(&entry.path(), &to, &replaced.path().join(entry.file_name()))
+        let names = self.names()?;
+        let replaced = Folder::new_in(&self.destination).map_err(WriteError::at(&self.destination))?;
+        let enter = |name: &OsString| {
+            let to = self.destination.join(name);
+            replace(&self.path().join(name), &to, &replaced.path().join(name))
                 .map_err(WriteError::at(&to))?;
-            moved.push(to);
+            Ok(to)
+        };
+        uninterrupted(|| names.iter().map(enter).collect())
+    }
+
+    /// Commits files of one kind, unless [`overwrite::check`] objects to one. Then none is moved.
+    pub fn commit_checked(self, kind: Kind) -> Result<Vec<PathBuf>, WriteError> {
+        for name in self.names()? {
+            overwrite::check(&self.destination.join(name), kind, &[])
+                .map_err(|refusal| WriteError::at(&self.destination)(refusal.into()))?;
         }
-        moved.sort();
-        Ok(moved)
+        self.commit()
+    }
+
+    /// Refuses unless each staged file is missing in the destination, or is the same there.
+    pub fn check_repeats(&self) -> Result<(), WriteError> {
+        for name in self.names()? {
+            let (new, old) = (self.path().join(&name), self.destination.join(&name));
+            let check = || match old.exists() && fs::read(&old)? != fs::read(&new)? {
+                true => Err(Refusal::new(&old, Reason::Foreign).into()),
+                false => Ok(()),
+            };
+            check().map_err(WriteError::at(&old))?;
+        }
+        Ok(())
+    }
+
+    /// What is directly in the folder, in order.
+    pub(crate) fn names(&self) -> Result<Vec<OsString>, WriteError> {
+        let list = || fs::read_dir(self.path())?.map(|entry| Ok(entry?.file_name())).collect();
+        let mut names: Vec<OsString> = io::Result::map_err(list(), WriteError::at(&self.destination))?;
+        names.sort();
+        Ok(names)
     }
 }
 

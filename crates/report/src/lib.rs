@@ -28,12 +28,15 @@ pub mod export;
 pub mod host;
 pub mod json;
 pub mod listing;
+pub mod overview;
+pub mod overwrite;
 pub mod pm4;
 #[cfg(any(feature = "export", feature = "viewer"))]
 mod sources;
 pub mod stats;
 mod style;
 mod table;
+mod temporary;
 pub mod tokens;
 mod verdict;
 #[cfg(feature = "viewer")]

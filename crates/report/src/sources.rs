@@ -137,7 +137,9 @@ impl<'a> Finder<'a> {
         // On Windows, merely looking at `\\host\share` would call on that host.
         let local = !wanted.path.replace('\\', "/").starts_with("//");
         let candidates = mapped.chain(wanted.copy.clone()).chain(local.then(|| PathBuf::from(&wanted.path)));
-        let mut outcomes = candidates.map(|candidate| read(&candidate));
+        let mut outcomes = candidates.map(|candidate| {
+            read(&candidate).inspect_err(|why| tracing::debug!("source {}: {why}", candidate.display()))
+        });
         let found = outcomes.find(|outcome| !matches!(outcome, Err(Omission::NotFound)));
         let found = found.unwrap_or(Err(Omission::NotFound))?;
         self.room = self.room.checked_sub(found.text.len()).ok_or(Omission::PageFull)?;

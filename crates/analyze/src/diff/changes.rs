@@ -1,32 +1,38 @@
 //! Measures what changed between two paired dispatches.
 
-use super::pairing::{self, Pair};
+use super::matching::Pair;
+use super::samples::{Samples, Sides};
 use super::{
     CauseChange, Change, DispatchDiff, InstructionChange, LineChange, LoopChange, LoopFigures, Side,
-    instructions, lines,
+    instructions, lines, pairing,
 };
-use crate::explain::noise::{Estimate, Grouped};
-use crate::explain::{Cause, Explanation, ratio};
+use crate::explain::noise::Grouped;
+use crate::explain::{Cause, Explanation, Finding, ratio};
 
-/// Engines that ran for less than this share of the duration had too little work to tell of its noise.
-const BUSY_ENGINE: f64 = 0.5;
-
-pub fn between(before: &Explanation, after: &Explanation) -> DispatchDiff {
-    let sides = Sides { before, after };
-    let has_waves = before.waves.traced > 0 && after.waves.traced > 0;
-    let has_code = !before.instructions.is_empty() && !after.instructions.is_empty();
-    let loops = if has_code { pairing::loops(before, after) } else { Vec::new() };
-    let pairs = if has_code { instructions::pair(before, after, &loops) } else { Vec::new() };
+pub fn between(before: Samples<'_>, after: Samples<'_>) -> DispatchDiff {
+    let sides = Sides::new(&before, &after);
+    let (old, new) = (before.typical, after.typical);
+    let has_waves = old.waves.traced > 0 && new.waves.traced > 0;
+    let has_code = !old.instructions.is_empty() && !new.instructions.is_empty();
+    // Few findings can be made without code, so theirs would all seem to have come or gone.
+    let has_findings = has_waves && old.instructions.is_empty() == new.instructions.is_empty();
+    let loops = if has_code { pairing::loops(old, new) } else { Vec::new() };
+    let pairs = if has_code { instructions::pair(old, new, &loops) } else { Vec::new() };
     let count = |wanted: fn(&&Pair) -> bool| pairs.iter().filter(wanted).count();
     DispatchDiff {
-        before: Side::of(before),
-        after: Side::of(after),
-        duration: duration(before).zip(duration(after)).map(|(before, after)| Change::new(before, after)),
-        wave: has_waves.then(|| Change::new(wave(before), wave(after))),
+        before: Side::of(old, before.runs.len()),
+        after: Side::of(new, after.runs.len()),
+        duration: sides.duration(),
+        wave: has_waves.then(|| sides.wave()),
+        scatter: sides.scatter,
+        findings_gone: if has_findings { findings_only_in(&before, &after) } else { Vec::new() },
+        findings_new: if has_findings { findings_only_in(&after, &before) } else { Vec::new() },
         paired_instructions: count(|pair| pair.before.and(pair.after).is_some()),
         removed_instructions: count(|pair| pair.after.is_none()),
         added_instructions: count(|pair| pair.before.is_none()),
         causes: if has_waves { ranked(sides.causes(), |found| found.cycles) } else { Vec::new() },
+        matrix: Some(sides.of_causes(&[Cause::IssueMatrix, Cause::StallMatrix]))
+            .filter(|matrix| has_waves && matrix.change != 0.0),
         loops: ranked(sides.loops(&loops), |found| found.cycles),
         lines: if has_code { ranked(sides.lines(&pairs), |found| found.cycles) } else { Vec::new() },
         instructions: ranked(sides.instructions(&pairs), |found| found.cycles),
@@ -43,42 +49,23 @@ fn ranked<T>(mut items: Vec<T>, cycles: impl Fn(&T) -> Change) -> Vec<T> {
     items
 }
 
-fn wave(explanation: &Explanation) -> Estimate {
-    explanation.waves.grouped_causes.iter().sum::<Grouped>().per_wave(&explanation.waves.group_sizes)
-}
-
-/// The noise is the scatter among engines, or in proportion that among waves, whichever is less.
-fn duration(explanation: &Explanation) -> Option<Estimate> {
-    let occupancy = explanation.occupancy.as_ref().filter(|occupancy| occupancy.unfinished_waves == 0)?;
-    let mean = Some(occupancy.duration_cycles as f64).filter(|&cycles| cycles > 0.0)?;
-    let engines = occupancy.engine_cycles.iter().map(|&cycles| (cycles as f64, 1.0));
-    let engines: Vec<_> = engines.filter(|&(cycles, _)| cycles >= BUSY_ENGINE * mean).collect();
-    let among_engines = (engines.len() > 1).then(|| Estimate::of_groups(&engines).margin);
-    let among_waves =
-        Some(wave(explanation)).filter(|wave| wave.mean > 0.0).map(|wave| mean * wave.margin / wave.mean);
-    Some(Estimate {
-        mean,
-        margin: among_engines.into_iter().chain(among_waves).reduce(f64::min).unwrap_or(0.0),
-    })
-}
-
-struct Sides<'a> {
-    before: &'a Explanation,
-    after: &'a Explanation,
+/// The findings of the typical run of `one` that no run of `other` has.
+fn findings_only_in(one: &Samples<'_>, other: &Samples<'_>) -> Vec<Finding> {
+    let others = || other.runs.iter().flat_map(|run| &run.findings);
+    let is_alone =
+        |finding: &&Finding| others().all(|other| (other.kind, other.cause) != (finding.kind, finding.cause));
+    one.typical.findings.iter().filter(is_alone).cloned().collect()
 }
 
 impl Sides<'_> {
-    fn change(&self, before: &Grouped, after: &Grouped) -> Change {
-        Change::new(
-            before.per_wave(&self.before.waves.group_sizes),
-            after.per_wave(&self.after.waves.group_sizes),
-        )
+    fn of_causes(&self, causes: &[Cause]) -> Change {
+        let [before, after] = [self.before, self.after]
+            .map(|side| causes.iter().map(|&cause| &side.causes[cause as usize]).sum::<Grouped>());
+        self.change(&before, &after)
     }
 
     fn causes(&self) -> Vec<CauseChange> {
-        let cycles = self.before.waves.grouped_causes.iter().zip(&self.after.waves.grouped_causes);
-        let change = |(&cause, (before, after))| CauseChange { cause, cycles: self.change(before, after) };
-        Cause::ALL.iter().zip(cycles).map(change).collect()
+        Cause::ALL.iter().map(|&cause| CauseChange { cause, cycles: self.of_causes(&[cause]) }).collect()
     }
 
     fn loops(&self, pairs: &[Pair]) -> Vec<LoopChange> {
@@ -86,8 +73,8 @@ impl Sides<'_> {
         let cost =
             |costs: &[Grouped], index: Option<usize>| index.map(|index| costs[index]).unwrap_or_default();
         let change = |pair: &Pair| LoopChange {
-            before: pair.before.map(|index| figures(self.before, index)),
-            after: pair.after.map(|index| figures(self.after, index)),
+            before: pair.before.map(|index| figures(self.before.typical, index)),
+            after: pair.after.map(|index| figures(self.after.typical, index)),
             cycles: self.change(&cost(&old, pair.before), &cost(&new, pair.after)),
         };
         let outside =
@@ -107,10 +94,11 @@ impl Sides<'_> {
 
     fn instructions(&self, pairs: &[Pair]) -> Vec<InstructionChange> {
         let change = |pair: &Pair| {
-            let before = pair.before.map(|index| &self.before.instructions[index]);
-            let after = pair.after.map(|index| &self.after.instructions[index]);
-            let [old, new] = [before, after].map(|side| side.map(|at| at.grouped).unwrap_or_default());
-            let [before, after] = [before, after].map(|side| side.map(|at| at.site.clone()));
+            let sides = [(self.before, pair.before), (self.after, pair.after)];
+            let [old, new] =
+                sides.map(|(side, index)| index.map(|index| *side.instruction(index)).unwrap_or_default());
+            let [before, after] =
+                sides.map(|(side, index)| Some(side.typical.instructions[index?].site.clone()));
             InstructionChange { before, after, cycles: self.change(&old, &new) }
         };
         pairs.iter().map(change).collect()
@@ -118,12 +106,13 @@ impl Sides<'_> {
 }
 
 /// The cycles of each loop with its inner loops, and those outside all loops.
-fn loop_costs(explanation: &Explanation) -> (Vec<Grouped>, Grouped) {
+fn loop_costs(side: &Samples<'_>) -> (Vec<Grouped>, Grouped) {
+    let explanation = side.typical;
     let (mut costs, mut outside) = (vec![Grouped::default(); explanation.loops.len()], Grouped::default());
-    for instruction in &explanation.instructions {
-        explanation.loops_around(instruction).for_each(|index| costs[index] += &instruction.grouped);
+    for (index, instruction) in explanation.instructions.iter().enumerate() {
+        explanation.loops_around(instruction).for_each(|around| costs[around] += side.instruction(index));
         if instruction.in_loop.is_none() {
-            outside += &instruction.grouped;
+            outside += side.instruction(index);
         }
     }
     (costs, outside)

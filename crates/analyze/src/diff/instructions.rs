@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use similar::{Algorithm, DiffOp};
 
-use super::pairing::{Matching, Pair};
+use super::matching::{Matching, Pair};
+use super::mix::Opcode;
 use crate::explain::{Cause, Explanation, InstructionCost};
 
 /// Alignment is quadratic at worst, so longer code is aligned in parts.
-const LONGEST_ALIGNMENT: usize = 8192;
+const LONGEST_ALIGNMENT: usize = 4096;
 
 /// The pair of loops that an instruction is in, its opcode, and what it waits for. Operands change
 /// with register allocation, so they play no part.
-type Key<'a> = (Option<usize>, &'a str, Option<Cause>);
+type Key = (Option<usize>, Opcode, Option<Cause>);
 
 pub fn pair(before: &Explanation, after: &Explanation, loops: &[Pair]) -> Vec<Pair> {
     let old = keys(before, loops, |pair| pair.after.and(pair.before));
@@ -38,24 +39,20 @@ pub fn pair(before: &Explanation, after: &Explanation, loops: &[Pair]) -> Vec<Pa
 }
 
 /// `own` gives this side's loop of a pair that has both.
-fn keys<'a>(
-    explanation: &'a Explanation,
-    loops: &[Pair],
-    own: impl Fn(&Pair) -> Option<usize>,
-) -> Vec<Key<'a>> {
+fn keys(explanation: &Explanation, loops: &[Pair], own: impl Fn(&Pair) -> Option<usize>) -> Vec<Key> {
     let pair_of: BTreeMap<usize, usize> =
         loops.iter().zip(0..).filter_map(|(pair, id)| Some((own(pair)?, id))).collect();
-    let key = |instruction: &'a InstructionCost| {
+    let key = |instruction: &InstructionCost| {
         let region = explanation.loops_around(instruction).find_map(|index| pair_of.get(&index).copied());
-        (region, instruction.opcode(), instruction.causes.main().filter(|cause| cause.is_wait()))
+        (region, Opcode::of(instruction), instruction.causes.main().filter(|cause| cause.is_wait()))
     };
     explanation.instructions.iter().map(key).collect()
 }
 
 /// The positions of a longest common subsequence.
-fn common<'a>(
-    old: impl Iterator<Item = Key<'a>>,
-    new: impl Iterator<Item = Key<'a>>,
+fn common(
+    old: impl Iterator<Item = Key>,
+    new: impl Iterator<Item = Key>,
 ) -> impl Iterator<Item = (usize, usize)> {
     let steps = similar::capture_diff_slices(Algorithm::Myers, &Vec::from_iter(old), &Vec::from_iter(new));
     let equal = steps.into_iter().filter(|step| matches!(step, DiffOp::Equal { .. }));

@@ -4,16 +4,18 @@
 
 use std::collections::BTreeMap;
 
-use super::pairing::Pair;
+use super::matching::Pair;
+use super::samples::Samples;
 use crate::explain::noise::Grouped;
 use crate::explain::{Explanation, LineInfo, SourceLine};
 
 /// The cycles of each line, before and after, and those of the instructions that have none.
 pub fn costs<'a>(
-    before: &'a Explanation,
-    after: &'a Explanation,
+    old: &Samples<'a>,
+    new: &Samples<'a>,
     pairs: &[Pair],
 ) -> BTreeMap<Option<&'a SourceLine>, [Grouped; 2]> {
+    let (before, after) = (old.typical, new.typical);
     let both = pairs.iter().filter_map(|pair| pair.before.zip(pair.after));
     let lines = match [before, after].map(|side| side.line_info == LineInfo::Usable) {
         [_, true] => [carried_over(before, after, both.collect()), own_lines(after)],
@@ -23,9 +25,9 @@ pub fn costs<'a>(
         [false, false] => return BTreeMap::new(),
     };
     let mut costs: BTreeMap<_, [Grouped; 2]> = BTreeMap::new();
-    for (side, (explanation, lines)) in [before, after].into_iter().zip(lines).enumerate() {
-        for (instruction, line) in explanation.instructions.iter().zip(lines) {
-            costs.entry(line).or_default()[side] += &instruction.grouped;
+    for (side, (samples, lines)) in [old, new].into_iter().zip(lines).enumerate() {
+        for (index, line) in lines.into_iter().enumerate() {
+            costs.entry(line).or_default()[side] += samples.instruction(index);
         }
     }
     costs

@@ -4,8 +4,7 @@ use serde::Serialize;
 use wavetap_core::Target;
 use wavetap_store::{Origin, Verdict};
 
-use crate::explain::noise::Estimate;
-use crate::explain::{Cause, Explanation, Resources, Site, SourceLine};
+use crate::explain::{Cause, Explanation, Finding, LineInfo, Resources, Site, SourceLine};
 
 /// What changed between two captures.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -20,13 +19,13 @@ pub struct Diff {
 }
 
 impl Diff {
-    /// Whether any dispatch's [`time`](DispatchDiff::time) rose beyond noise, and by more than `share`.
+    /// Whether any dispatch [is](DispatchDiff::is_slower_by_more_than).
     pub fn is_slower_by_more_than(&self, share: f64) -> bool {
         self.dispatches.iter().any(|dispatch| dispatch.is_slower_by_more_than(share))
     }
 }
 
-/// One of the two dispatches.
+/// One of the two dispatches. Of several runs, this is the one with the median time.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Side {
@@ -41,16 +40,25 @@ pub struct Side {
     pub verdict: Verdict,
     /// What its waves need.
     pub resources: Resources,
+    /// Whether any of its instructions was matched to code.
+    pub has_code: bool,
+    /// How much the line information of its code says.
+    pub line_info: LineInfo,
+    /// The number of runs that the figures are the mean of.
+    pub runs: usize,
 }
 
 impl Side {
-    pub(super) fn of(explanation: &Explanation) -> Self {
+    pub(super) fn of(explanation: &Explanation, runs: usize) -> Self {
         Self {
             origin: explanation.origin.clone(),
             kernel: explanation.kernel.clone(),
             target: explanation.target,
             verdict: explanation.verdict.clone(),
             resources: explanation.resources.clone(),
+            has_code: !explanation.instructions.is_empty(),
+            line_info: explanation.line_info,
+            runs,
         }
     }
 }
@@ -67,6 +75,12 @@ pub struct DispatchDiff {
     pub duration: Option<Change>,
     /// The cycles of a wave, if both traces have waves in detail.
     pub wave: Option<Change>,
+    /// What the noise of the changes is measured by.
+    pub scatter: Scatter,
+    /// Findings of the first capture whose remedy the second no longer calls for.
+    pub findings_gone: Vec<Finding>,
+    /// Findings of the second capture whose remedy the first did not call for.
+    pub findings_new: Vec<Finding>,
     /// Instructions that ran in both, and were paired.
     pub paired_instructions: usize,
     /// Instructions that ran only before.
@@ -75,6 +89,8 @@ pub struct DispatchDiff {
     pub added_instructions: usize,
     /// By cause.
     pub causes: Vec<CauseChange>,
+    /// The matrix unit's issue and stall together, as cycles only move between the two.
+    pub matrix: Option<Change>,
     /// By loop, inner loops included. The entry with neither loop is the code outside all loops.
     pub loops: Vec<LoopChange>,
     /// By source line. Lines are those of the second capture, unless only the first has any.
@@ -89,10 +105,21 @@ impl DispatchDiff {
         self.duration.or(self.wave)
     }
 
-    /// Whether [`time`](Self::time) rose beyond noise, and by more than `share`.
+    /// Whether [`time`](Self::time) [rose](Change::rose_by_more_than) by more than `share`.
     pub fn is_slower_by_more_than(&self, share: f64) -> bool {
-        self.time().is_some_and(|time| time.significant && time.relative() > share)
+        self.time().is_some_and(|time| time.rose_by_more_than(share))
     }
+}
+
+/// The samples whose scatter gives the noise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Scatter {
+    /// The workgroups and engines of one run on each side. They cannot show how runs differ.
+    Workgroups,
+    /// Several runs, on at least one side.
+    Runs,
 }
 
 /// A number of cycles, before and after.
@@ -105,16 +132,29 @@ pub struct Change {
     pub after: f64,
     /// `after - before`.
     pub change: f64,
-    /// The largest change that the scatter among waves would explain, 19 times in 20.
+    /// The largest change that the scatter would explain, 19 times in 20. It is 0 if that is unknown.
     pub noise: f64,
-    /// Whether the change is larger than the noise.
+    /// Whether the noise is known, and the change is larger.
     pub significant: bool,
+    /// Whether there were enough samples to tell the noise.
+    pub noise_known: bool,
 }
 
 impl Change {
-    pub(super) fn new(before: Estimate, after: Estimate) -> Self {
-        let (change, noise) = (after.mean - before.mean, before.margin.hypot(after.margin));
-        Self { before: before.mean, after: after.mean, change, noise, significant: change.abs() > noise }
+    pub(super) fn new(before: f64, after: f64, noise: Option<f64>) -> Self {
+        let change = after - before;
+        let significant = noise.is_some_and(|noise| change.abs() > noise);
+        Self { before, after, change, noise: noise.unwrap_or(0.0), significant, noise_known: noise.is_some() }
+    }
+
+    /// Whether the noise is known, and could explain the change.
+    pub fn is_within_noise(&self) -> bool {
+        self.noise_known && !self.significant
+    }
+
+    /// Whether it rose by more than `share`, and beyond the noise if that is known.
+    pub fn rose_by_more_than(&self, share: f64) -> bool {
+        !self.is_within_noise() && self.relative() > share
     }
 
     /// The change as a share of the value before.

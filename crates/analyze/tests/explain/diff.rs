@@ -125,3 +125,27 @@ fn dispatches_pair_by_name_and_then_by_their_code() {
     assert_eq!(partners, ["copy<8>(float*)", "gemm_128"]);
     assert_eq!((found.only_before.len(), found.only_after.len()), (1, 0));
 }
+
+#[test]
+fn each_of_many_loops_finds_its_partner_when_all_have_changed() {
+    const LOOPS: usize = 300;
+    let kernel = |extra: &[&str]| {
+        let (mut code, mut lengths) = (Vec::<String>::new(), Vec::new());
+        for number in 0..LOOPS {
+            let start = code.len();
+            let body = [("v_add_f32 v0, v0, v0", number % 20), ("v_exp_f32 v0, v0", number / 20)];
+            code.extend(body.iter().flat_map(|&(text, times)| vec![text.to_owned(); 10 + times]));
+            code.extend(
+                extra.iter().map(|&text| text.to_owned()).chain([format!("s_cbranch_scc1 @{start}")]),
+            );
+            lengths.push(code.len() - start);
+        }
+        code.push("s_endpgm".to_owned());
+        let mut planted = Planted::new("gfx942", &Vec::from_iter(code.iter().map(String::as_str)));
+        planted.wave(0, 0, 0).run(lengths.iter().sum()).end();
+        planted.explain()
+    };
+    let found = between(&kernel(&[]), &kernel(&["s_add_u32 s0, s0, 1"]));
+    assert_eq!((found.removed_instructions, found.added_instructions), (0, LOOPS));
+    assert!(found.loops.len() == LOOPS && found.loops.iter().all(|found| found.cycles.change == 4.0));
+}

@@ -8,7 +8,10 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Parser;
 use wavetap::report::Tone;
+use wavetap::report::atomic::Staging;
+use wavetap::store::SYNTHETIC_MARK;
 
+use crate::destination;
 use crate::output::{self, Format};
 use crate::status::Advise;
 
@@ -25,7 +28,7 @@ pub enum Command {
 #[group(skip)]
 pub struct Arguments {
     /// Keep the sample capture and its page in this folder [default: a new temporary one]
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = destination::folder())]
     output: Option<PathBuf>,
     /// The form of the result; JSON is that of `stats` alone
     #[arg(long, value_enum, default_value_t)]
@@ -36,7 +39,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self::Demo(Arguments { output, format }) = self;
         let folder = output.map_or_else(temporary_folder, Ok)?;
-        wavetap_demo::write_capture(&folder).advise("give -o a new or empty folder that you can write to")?;
+        write_sample(&folder)?;
         // The folder becomes an argument, and must not look like an option.
         let folder =
             if folder.to_string_lossy().starts_with('-') { Path::new(".").join(folder) } else { folder };
@@ -45,6 +48,20 @@ impl Command {
             Format::Table => tour(&folder),
         }
     }
+}
+
+/// An earlier sample may have been edited and captured again since, so nothing of it may change.
+fn write_sample(folder: &Path) -> anyhow::Result<()> {
+    let advice = "give -o a new or empty folder that you can write to";
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot write {}", folder.display()))
+        .advise(advice)?;
+    if folder.join(SYNTHETIC_MARK).exists() {
+        let fresh = destination::into_folder(|| Staging::new(folder))?;
+        wavetap_demo::write_capture(fresh.path()).advise(advice)?;
+        destination::into_folder(|| fresh.check_repeats())?;
+    }
+    wavetap_demo::write_capture(folder).advise(advice)
 }
 
 /// It is kept, so that the user can open the page and try other commands.

@@ -1,7 +1,7 @@
 //! Captures in the formats of other tools.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
@@ -9,10 +9,13 @@ use wavetap::analyze::host::Timeline;
 use wavetap::core::printable;
 use wavetap::report::atomic::WriteError;
 use wavetap::report::export::{self, Exported};
+use wavetap::report::overwrite::Kind;
+use wavetap::store::Dispatch;
 
+use crate::destination;
 use crate::input::{self, Input};
 use crate::output::{self, Format};
-use crate::status::Advise;
+use crate::status::{self, Advise};
 
 const MOST_HOST_EVENTS: usize = 1_000_000;
 
@@ -28,7 +31,7 @@ pub struct Arguments {
     /// What to write
     #[arg(long, value_enum, value_name = "FORMAT")]
     to: Target,
-    /// The folder (rocprof, parquet) or file (perfetto) to write
+    /// The folder (rocprof, parquet) or file (perfetto) to write; - sends a file to standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// perfetto: the most instructions that become slices
@@ -57,19 +60,19 @@ enum Target {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self::Export(arguments) = self;
-        let input = arguments.input.open()?;
-        if input.capture.dispatches.is_empty() && arguments.to != Target::Perfetto {
-            return Err(anyhow!("the capture has host events, but no thread traces"))
-                .advise("use --to perfetto");
-        }
-        let exported = arguments.export(&input).advise(match arguments.to {
-            Target::Perfetto => "give -o a file in a writable folder with free space",
-            Target::Rocprof | Target::Parquet => "give -o a writable folder with free space",
-        })?;
+        let (input, exported) = match arguments.to {
+            Target::Perfetto => arguments.perfetto(),
+            Target::Rocprof => arguments.folder(2, |dispatches, folder| {
+                export::write_rocprof(dispatches, folder, !arguments.no_source)
+            }),
+            Target::Parquet => arguments.folder(1, export::write_parquet),
+        }?;
         exported.remarks.iter().for_each(output::note);
 
         let paths: Vec<_> = exported.paths.iter().map(|path| path.to_string_lossy()).collect();
         match arguments.format {
+            // The export itself went to standard output.
+            _ if paths.is_empty() => Ok(()),
             Format::Json => {
                 output::print_json(&serde_json::json!({"paths": paths, "verdicts": exported.verdicts}))
             }
@@ -82,20 +85,34 @@ impl Command {
 }
 
 impl Arguments {
-    fn export(&self, input: &Input) -> Result<Exported, WriteError> {
-        let dispatches = &input.capture.dispatches;
-        match self.to {
-            Target::Rocprof => {
-                input.with_progress(2, || export::write_rocprof(dispatches, &self.output, !self.no_source))
-            }
-            Target::Parquet => input.with_progress(1, || export::write_parquet(dispatches, &self.output)),
-            Target::Perfetto => {
-                let host = Timeline::load(&input.capture.host_folders, MOST_HOST_EVENTS);
-                host.warnings.iter().for_each(output::warn);
-                input.with_progress(2, || {
-                    export::write_perfetto(dispatches, &host, self.max_instructions, &self.output)
-                })
-            }
+    fn perfetto(&self) -> anyhow::Result<(Input, Exported)> {
+        let file = destination::File::new(&self.output, Kind::Perfetto, &self.input)?;
+        let input = self.input.open()?;
+        let host = Timeline::load(&input.capture.host_folders, MOST_HOST_EVENTS);
+        host.warnings.iter().for_each(output::warn);
+        let mut exported = Exported::default();
+        let path = file.write(|out| {
+            let write =
+                || export::stream_perfetto(&input.capture.dispatches, &host, self.max_instructions, out);
+            input.with_progress(2, write).map(|done| exported = done)
+        })?;
+        exported.paths.extend(path.map(PathBuf::from));
+        Ok((input, exported))
+    }
+
+    /// `write` decodes the capture `passes` times.
+    fn folder(
+        &self,
+        passes: u64,
+        write: impl FnOnce(&[Dispatch], &Path) -> Result<Exported, WriteError>,
+    ) -> anyhow::Result<(Input, Exported)> {
+        destination::check_folder(&self.output).map_err(status::usage)?;
+        let input = self.input.open()?;
+        if input.capture.dispatches.is_empty() {
+            return Err(anyhow!("the capture has host events, but no thread traces"))
+                .advise("use --to perfetto");
         }
+        let write = || input.with_progress(passes, || write(&input.capture.dispatches, &self.output));
+        destination::into_folder(write).map(|exported| (input, exported))
     }
 }

@@ -1,6 +1,5 @@
 //! Shell completions and man pages, made from the same definitions as `--help`.
 
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,8 +7,10 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::CommandFactory;
 use clap_complete::Shell;
+use wavetap::report::atomic::Staging;
+use wavetap::report::overwrite::Kind;
 
-use crate::output;
+use crate::{destination, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -22,6 +23,7 @@ pub enum Command {
     #[command(hide = true)]
     ManPages {
         /// The folder to write them into
+        #[arg(value_parser = destination::folder())]
         folder: PathBuf,
     },
 }
@@ -36,9 +38,12 @@ impl Command {
                 clap_complete::generate(shell, &mut wavetap, "wavetap", &mut script);
                 output::print(|out, _| out.write_all(&script))?;
             }
-            Self::ManPages { folder } => fs::create_dir_all(&folder)
-                .and_then(|()| clap_mangen::generate_to(wavetap, &folder))
-                .with_context(|| format!("cannot write man pages to {}", folder.display()))?,
+            Self::ManPages { folder } => {
+                let staging = destination::into_folder(|| Staging::new(&folder))?;
+                clap_mangen::generate_to(wavetap, staging.path())
+                    .with_context(|| format!("cannot write man pages to {}", folder.display()))?;
+                destination::into_folder(|| staging.commit_checked(Kind::Text))?;
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -2,17 +2,16 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
 use wavetap::core::printable;
-use wavetap::report::atomic::write_file;
+use wavetap::report::overwrite::Kind;
 use wavetap::report::viewer::{Contents, Omission, Options, Page, SourceMap};
 
-use crate::input;
 use crate::output::{self, Format};
-use crate::status::Advise;
+use crate::{destination, input};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -23,7 +22,7 @@ pub enum Command {
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// The page to write
+    /// The page to write, or - for standard output
     #[arg(short, long, value_name = "FILE", default_value = "report.html")]
     output: PathBuf,
     /// Look under NEW for sources that were compiled under OLD; may be repeated
@@ -53,6 +52,7 @@ struct Account<'a> {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self::View(arguments) = self;
+        let file = destination::File::new(&arguments.output, Kind::Page, &arguments.input)?;
         let input = arguments.input.open()?;
         let mut options = Options::default();
         options.source_text = !arguments.no_source;
@@ -60,18 +60,20 @@ impl Command {
         options.max_instructions = arguments.max_instructions;
 
         let page = input.with_progress(Page::PASSES, || Page::new(&input.capture, &options));
-        save(&page, &arguments.output, arguments.format)?;
+        file.spare(page.contents().embedded.iter().map(|source| source.file.as_str().into()))?;
+        save(&page, &file, arguments.format)?;
         Ok(input.warn_and_status(&page.contents().verdicts))
     }
 }
 
 /// Writes the page, and says what is in it.
-fn save(page: &Page, path: &Path, format: Format) -> anyhow::Result<()> {
-    write_file(path, |out| page.write(out))
-        .advise("give -o a file name in a writable folder with free space")?;
-    // With `-o /dev/stdout`, an account would become part of the page.
-    let Some(file) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else { return Ok(()) };
-    let account = Account { path: path.display().to_string(), bytes: file.len(), contents: page.contents() };
+fn save(page: &Page, file: &destination::File<'_>, format: Format) -> anyhow::Result<()> {
+    let Some(path) = file.write(|mut out| page.write(&mut out))? else { return Ok(()) };
+    let account = Account {
+        path: path.display().to_string(),
+        bytes: fs::metadata(path)?.len(),
+        contents: page.contents(),
+    };
     match format {
         Format::Json => output::print_json(&account),
         Format::Table => output::print(|out, style| {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use serde_json::{Value, json};
 use wavetap_testkit::{case, read};
 
 use crate::support::{Folder, assert_says, code_object, small_capture, trace};
@@ -73,7 +74,23 @@ fn a_second_export_replaces_the_first_and_nothing_else() {
         .run("export capture --to rocprof -o out")
         .ok();
     assert!(!folder.path().join("out/ui_output_agent_11_dispatch_2/se0_sm0_sl0_wv1.json").exists());
-    assert_eq!((folder.read("out/mine.txt").as_str(), names(&folder.path().join("out")).len()), ("kept", 3));
+    assert_eq!(folder.read("out/mine.txt"), "kept");
+    let directory = "ui_output_agent_11_dispatch_2";
+    let expected = [".written-by-wavetap", "mine.txt", &format!("stats_{directory}.csv"), directory];
+    assert!(names(&folder.path().join("out")).iter().eq(expected));
+}
+
+#[test]
+fn counters_without_names_get_placeholders() {
+    let Some(case) = case("gfx950/iree-wave-gemm-perfcounters") else { return };
+    let names_exported = |folder: Folder| {
+        let listed = folder.run("export capture --to rocprof -o out").ok();
+        let index = folder.read(&format!("{}/filenames.json", listed.lines().last().unwrap()));
+        serde_json::from_str::<Value>(&index).unwrap()["counter_names"].take()
+    };
+    let placeholders: Vec<String> = (0..8).map(|index| format!("counter {index}")).collect();
+    assert_eq!(names_exported(Folder::of(&case)), json!(placeholders));
+    assert_eq!(names_exported(small_capture()), json!([]));
 }
 
 #[test]

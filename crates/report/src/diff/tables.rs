@@ -1,97 +1,107 @@
-//! The changes by cause, loop, line and instruction.
+//! The overview of many pairs, and the changes by cause, loop, line and instruction.
 
-use std::io::{self, Write};
+use std::io;
 
 use wavetap_analyze::diff::{Change, DispatchDiff, InstructionChange, LoopChange, LoopFigures};
-use wavetap_analyze::explain::Site;
+use wavetap_analyze::explain::{Cause, LineInfo, Site};
+use wavetap_store::Origin;
 
-use super::{arrow, outcome, title};
-use crate::explain::{heading, mean, percent};
+use super::facts::{arrow, outcome, title};
+use super::form::{Field, Form};
+use crate::explain::{mean, percent};
 use crate::number::grouped;
-use crate::{Column, Style, Table, Tone};
 
-/// A change below this share of a wave's cycles is left to `--top 0` and the JSON.
+/// A change below this share of a wave's cycles is left to the unlimited report and the JSON.
 const SMALLEST_SHOWN: f64 = 0.002;
 
-pub fn overview(
-    out: &mut (impl Write + ?Sized),
-    pairs: &[&DispatchDiff],
-    top: usize,
-    style: Style,
-) -> io::Result<()> {
-    let mut table = Table::new([
-        Column::right("dispatch"),
-        Column::right("cycles before"),
-        Column::right("after"),
-        Column::left("outcome"),
-        Column::left("kernel").shrinking(),
-    ]);
-    for pair in pairs.iter().take(top) {
-        let numbers =
-            [&pair.before, &pair.after].map(|side| side.origin.dispatch.map(|number| number.to_string()));
-        let [first, second] = numbers.map(Option::unwrap_or_default);
-        let [before, after] = pair.time().map(|time| [time.before, time.after].map(mean)).unwrap_or_default();
-        table.row([arrow(first, second), before, after, outcome(pair).1, title(pair)]);
-    }
-    table.write(out, style)?;
-    let remark = format!(
-        "{} pairs in all. Choose with --dispatch or --kernel; --top 0 shows all.",
-        grouped(pairs.len())
-    );
-    writeln!(out, "{}", style.paint(Tone::Dim, &remark))
+pub struct OverviewRow {
+    origins: [Origin; 2],
+    time: Option<Change>,
+    outcome: String,
+    title: String,
 }
 
-pub fn write(
-    out: &mut (impl Write + ?Sized),
-    pair: &DispatchDiff,
-    top: usize,
-    style: Style,
-) -> io::Result<()> {
+impl OverviewRow {
+    pub fn of(pair: &DispatchDiff) -> Self {
+        let origins = [&pair.before, &pair.after].map(|side| side.origin.clone());
+        Self { origins, time: pair.time(), outcome: outcome(pair).1, title: title(pair) }
+    }
+
+    pub fn rank(&self) -> f64 {
+        self.time.filter(|time| !time.is_within_noise()).map_or(0.0, |time| time.change.abs())
+    }
+}
+
+pub fn overview(form: &mut dyn Form, mut rows: Vec<OverviewRow>, top: usize) -> io::Result<()> {
+    let remark = format!("{} pairs in all.", grouped(rows.len()));
+    rows.sort_by(|one, other| other.rank().total_cmp(&one.rank()));
+    let cells = |row: OverviewRow| {
+        let [first, second] = row.origins.map(|origin| origin.to_string());
+        let [before, after] = row.time.map(|time| [time.before, time.after].map(mean)).unwrap_or_default();
+        vec![arrow(first, second), before, after, row.outcome, row.title]
+    };
+    let fields = [
+        Field::Path("which"),
+        Field::Number("cycles before"),
+        Field::Number("after"),
+        Field::Words("outcome"),
+        Field::Name("kernel"),
+    ];
+    form.table(&fields, rows.into_iter().take(top).map(cells).collect())?;
+    form.remark(&remark)
+}
+
+pub fn write(form: &mut dyn Form, pair: &DispatchDiff, top: usize) -> io::Result<()> {
+    // Without code, waits and matrix instructions fall under other causes.
+    if pair.before.has_code != pair.after.has_code {
+        return Ok(());
+    }
     let smallest =
         if top == usize::MAX { 0.0 } else { pair.wave.map_or(0.0, |wave| SMALLEST_SHOWN * wave.before) };
-    let mut tables = Tables { out, top, smallest, style };
-    let causes = pair.causes.iter().map(|found| (found.cycles, [found.cause.to_string()]));
-    tables.write("By cause", [Column::left("cause")], causes)?;
+    let mut tables = Tables { form, top, smallest };
 
-    let columns =
-        ["loop", "iterations/wave", "cycles/iteration", "instr./iteration", "matrix/SIMD"].map(Column::left);
-    tables.write("By loop", columns, pair.loops.iter().map(|found| (found.cycles, loop_cells(found))))?;
+    let causes =
+        pair.causes.iter().filter(|found| !matches!(found.cause, Cause::IssueMatrix | Cause::StallMatrix));
+    let matrix = pair.matrix.map(|cycles| (cycles, "matrix issue and stall"));
+    let causes = causes.map(|found| (found.cycles, found.cause.label())).chain(matrix);
+    tables.write("By cause", [Field::Words("cause")], causes, |cause| [cause.to_owned()])?;
 
-    let lines = pair.lines.iter().map(|found| {
-        (found.cycles, [found.source.as_ref().map_or("(no line)".to_owned(), ToString::to_string)])
-    });
-    tables.write("By source line", [Column::left("line").shrinking_from_start()], lines)?;
+    let fields =
+        ["loop", "iterations/wave", "cycles/iteration", "instr./iteration", "matrix/SIMD"].map(Field::Words);
+    tables.write("By loop", fields, pair.loops.iter().map(|found| (found.cycles, found)), loop_cells)?;
 
-    let columns = [
-        Column::left("address"),
-        Column::left("instruction").shrinking(),
-        Column::left("source").shrinking_from_start(),
-    ];
-    tables.write(
-        "By instruction",
-        columns,
-        pair.instructions.iter().map(|found| (found.cycles, instruction_cells(found))),
-    )
+    // Lines that are carried over by opcode to code without any would mislead.
+    if [&pair.before, &pair.after].iter().all(|side| side.line_info == LineInfo::Usable) {
+        let lines = pair.lines.iter().map(|found| (found.cycles, found.source.as_ref()));
+        tables.write("By source line", [Field::Path("line")], lines, |source| {
+            [source.map_or("(no line)".to_owned(), ToString::to_string)]
+        })?;
+    }
+
+    let fields = [Field::Words("address"), Field::Name("instruction"), Field::Path("source")];
+    let instructions = pair.instructions.iter().map(|found| (found.cycles, found));
+    tables.write("By instruction", fields, instructions, instruction_cells)
 }
 
-struct Tables<'a, W: ?Sized> {
-    out: &'a mut W,
+struct Tables<'a> {
+    form: &'a mut dyn Form,
     top: usize,
     smallest: f64,
-    style: Style,
 }
 
-impl<W: Write + ?Sized> Tables<'_, W> {
+impl Tables<'_> {
     /// Shows the largest changes. Those within noise come last, and are marked.
-    fn write<const N: usize>(
+    fn write<T, const N: usize>(
         &mut self,
         title: &str,
-        columns: [Column; N],
-        rows: impl Iterator<Item = (Change, [String; N])>,
+        fields: [Field; N],
+        rows: impl Iterator<Item = (Change, T)>,
+        cells: impl Fn(T) -> [String; N],
     ) -> io::Result<()> {
-        let figures = ["change", "noise", "before", "after"].map(Column::right);
-        let mut table = Table::new(figures.into_iter().chain(columns)).indented(2);
         let mut rows: Vec<_> = rows.filter(|(cycles, _)| cycles.change.abs() >= self.smallest).collect();
+        if rows.is_empty() {
+            return Ok(());
+        }
         rows.sort_by(|(one, _), (other, _)| other.change.abs().total_cmp(&one.change.abs()));
         let limit = if rows.len() > self.top {
             format!("{} of {}; ", self.top, grouped(rows.len()))
@@ -99,28 +109,22 @@ impl<W: Write + ?Sized> Tables<'_, W> {
             String::new()
         };
         rows.truncate(self.top);
-        rows.sort_by_key(|(cycles, _)| !cycles.significant);
+        rows.sort_by_key(|(cycles, _)| cycles.is_within_noise());
         let legend =
-            if rows.iter().all(|(cycles, _)| cycles.significant) { "" } else { "; ~ is within noise" };
-        for (cycles, cells) in rows {
-            let change = format!(
-                "{}{}{}",
-                if cycles.significant { "" } else { "~ " },
-                if cycles.change > 0.0 { "+" } else { "" },
-                mean(cycles.change)
-            );
-            table.row(
-                [change, format!("±{}", mean(cycles.noise)), mean(cycles.before), mean(cycles.after)]
-                    .into_iter()
-                    .chain(cells),
-            );
-        }
-        if table.is_empty() {
-            return Ok(());
-        }
-        heading(self.out, title, &format!("{limit}cycles per wave{legend}"), self.style)?;
-        table.write(self.out, self.style)
+            if rows.iter().any(|(cycles, _)| cycles.is_within_noise()) { "; ~ is within noise" } else { "" };
+        self.form.heading(title, &format!("{limit}cycles per wave{legend}"))?;
+
+        let numbers = ["change", "noise", "before", "after"].map(Field::Number);
+        let row = |(cycles, item)| figures(cycles).into_iter().chain(cells(item)).collect();
+        self.form.table(&[&numbers[..], &fields].concat(), rows.into_iter().map(row).collect())
     }
+}
+
+fn figures(cycles: Change) -> [String; 4] {
+    let mark = if cycles.is_within_noise() { "~ " } else { "" };
+    let sign = if cycles.change > 0.0 { "+" } else { "" };
+    let noise = if cycles.noise_known { format!("±{}", mean(cycles.noise)) } else { String::new() };
+    [format!("{mark}{sign}{}", mean(cycles.change)), noise, mean(cycles.before), mean(cycles.after)]
 }
 
 fn loop_cells(found: &LoopChange) -> [String; 5] {

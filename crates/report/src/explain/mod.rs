@@ -11,11 +11,8 @@ use wavetap_analyze::explain::{Explanation, Finding};
 use wavetap_codeobj::short_name;
 
 use crate::number::{counted, grouped};
-use crate::{Column, Style, Table, Tone, verdict};
+use crate::{Style, Table, Tone, verdict};
 
-/// Of more dispatches than this, only the longest are shown in full.
-const MOST_DISPATCHES_IN_FULL: usize = 3;
-const FEWEST_OVERVIEW_ROWS: usize = 20;
 /// A row below this share of the wave cycles is left to `--top 0` and the JSON.
 const SMALLEST_SHOWN: f64 = 0.005;
 
@@ -40,57 +37,9 @@ pub fn write(
     top: usize,
     style: Style,
 ) -> io::Result<()> {
-    let mut shown: Vec<&Explanation> = dispatches.iter().collect();
-    if shown.len() > MOST_DISPATCHES_IN_FULL && top != usize::MAX {
-        shown.sort_by_key(|explanation| {
-            std::cmp::Reverse((explanation.waves.traced > 0, duration(explanation)))
-        });
-        overview(out, &shown, top.max(FEWEST_OVERVIEW_ROWS), style)?;
-        shown.truncate(MOST_DISPATCHES_IN_FULL);
-    }
-    for (index, explanation) in shown.into_iter().enumerate() {
-        if index > 0 {
-            writeln!(out)?;
-        }
-        Page { out: &mut &mut *out, explanation, top, style }.write()?;
-    }
-    Ok(())
-}
-
-fn duration(explanation: &Explanation) -> Option<u64> {
-    explanation.occupancy.as_ref().map(|occupancy| occupancy.duration_cycles)
-}
-
-fn overview(
-    out: &mut (impl Write + ?Sized),
-    dispatches: &[&Explanation],
-    top: usize,
-    style: Style,
-) -> io::Result<()> {
-    let mut table = Table::new([
-        Column::right("dispatch"),
-        Column::left("process"),
-        Column::right("cycles"),
-        Column::left("verdict"),
-        Column::left("kernel").shrinking(),
-        Column::left("first finding").shrinking(),
-    ]);
-    for explanation in dispatches.iter().take(top) {
-        table.row([
-            explanation.origin.dispatch.map(|number| number.to_string()).unwrap_or_default(),
-            explanation.origin.process.clone().unwrap_or_default(),
-            duration(explanation).map(grouped).unwrap_or_default(),
-            verdict::headline(&explanation.verdict),
-            kernel_name(explanation.kernel.as_deref()),
-            explanation.findings.first().map(|finding| finding.title.clone()).unwrap_or_default(),
-        ]);
-    }
-    table.write(out, style)?;
-    let remark = format!(
-        "The {MOST_DISPATCHES_IN_FULL} longest of {} dispatches follow. Choose with --dispatch or --kernel; --top 0 shows all.",
-        grouped(dispatches.len())
-    );
-    writeln!(out, "{}\n", style.paint(Tone::Dim, &remark))
+    crate::overview::write(out, dispatches.iter(), top, style, |mut out, explanation| {
+        Page { out: &mut out, explanation, top, style }.write()
+    })
 }
 
 pub(crate) fn kernel_name(kernel: Option<&str>) -> String {

@@ -12,7 +12,7 @@ use wavetap_store::Verdict;
 
 #[cfg(feature = "parquet")]
 pub use self::parquet::write_parquet;
-pub use self::perfetto::write_perfetto;
+pub use self::perfetto::{stream_perfetto, write_perfetto};
 pub use self::rocprof::write_rocprof;
 
 /// What an export did.

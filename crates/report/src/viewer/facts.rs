@@ -7,7 +7,7 @@ use super::model::{self, Fact};
 use crate::number::{counted, grouped, percent};
 
 pub(super) fn verdict(verdict: &Verdict) -> model::Verdict {
-    let doubts = verdict.doubts.iter().map(|doubt| format!("{doubt}: {}", doubt.advice()));
+    let doubts = verdict.doubts.iter().map(|doubt| format!("{doubt}: {}", verdict.advice(doubt)));
     let synthetic = verdict.synthetic.then(|| "synthetic: a program made this trace, not a GPU".to_owned());
     let notes = doubts.chain(synthetic).chain(verdict.notes.iter().map(ToString::to_string));
     model::Verdict { complete: verdict.is_clean(), notes: notes.collect() }

@@ -1,4 +1,6 @@
-//! The data that the page reads. `web/src/model.d.ts` declares and describes the same shapes.
+//! The data that the page reads. Indices refer to the arrays named beside them.
+//!
+//! A test generates `web/src/model.d.ts` from these types, and fails if the committed file differs.
 
 use serde::Serialize;
 
@@ -6,34 +8,46 @@ use serde::Serialize;
 pub(super) type Fact = (&'static str, String);
 
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Page"))]
 pub(super) struct Index {
     pub version: &'static str,
+    /// What could not be read, apart from what the dispatches' verdicts say.
     pub warnings: Vec<String>,
     pub dispatches: Vec<DispatchEntry>,
     pub sources: Vec<SourceFile>,
+    /// What the page leaves out, in words.
     pub limits: Vec<String>,
     pub host: Option<Host>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(super) struct DispatchEntry {
     pub kernel: String,
     pub label: String,
     pub wave_cycles: u64,
+    /// The blob that holds the `Dispatch`.
     pub details: usize,
+    /// The blob that holds its waves' instructions.
     pub executions: usize,
+    /// `Page.sources`: the files that its frames name.
     pub sources: Vec<usize>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct SourceFile {
+    /// As the debug information names it.
     pub path: String,
+    /// The file that was read and the blob with its text, if it is embedded.
     pub embedded: Option<Embedded>,
+    /// Why it is not.
     pub absence: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Embedded {
     pub from: String,
     pub bytes: usize,
@@ -41,6 +55,7 @@ pub(super) struct Embedded {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Dispatch {
     pub facts: Vec<Fact>,
@@ -54,6 +69,7 @@ pub(super) struct Dispatch {
     pub frames: Vec<Frame>,
     pub waits: Vec<Wait>,
     pub loops: Vec<Loop>,
+    /// Which waves are embedded, in words.
     pub selection: String,
     pub waves: Vec<Wave>,
     pub occupancy: Vec<Series>,
@@ -61,21 +77,25 @@ pub(super) struct Dispatch {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Verdict {
     pub complete: bool,
     pub notes: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Cause {
     pub label: &'static str,
     pub family: Family,
     pub texture: Texture,
     pub cycles: u64,
+    /// The unit's name, if these are cycles of issuing on one.
     pub unit: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Family {
     Matrix,
@@ -90,6 +110,7 @@ pub(super) enum Family {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Texture {
     Solid,
@@ -99,43 +120,60 @@ pub(super) enum Texture {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Finding {
     pub title: String,
     pub evidence: String,
     pub advice: String,
     pub place: Option<String>,
+    /// The most that a fix could save, as a share of the time.
     pub saving: f64,
     pub about_occupancy: bool,
+    /// `rows`, the chief one first.
     pub rows: Vec<usize>,
 }
 
+/// One line of the ISA listing.
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Row {
     pub address: String,
     pub text: String,
+    /// The function that starts here.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub heading: Option<String>,
     pub hits: u64,
     pub cycles: u64,
     pub exposed: u64,
+    /// `causes`, and the cycles of each.
     pub causes: Vec<(usize, u64)>,
+    /// `frames`: the innermost.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub frame: Option<usize>,
+    /// `rows`: where a branch goes.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub target: Option<usize>,
 }
 
+/// A place in a function, which was inlined at `parent`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Frame {
     pub function: String,
+    /// `DispatchEntry.sources`.
     pub file: usize,
     pub line: u32,
     pub parent: Option<usize>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Wait {
+    /// `rows`, as is `producer`.
     pub wait: usize,
     pub producer: usize,
     pub cycles: u64,
@@ -143,25 +181,40 @@ pub(super) struct Wait {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Loop {
     pub name: String,
+    /// Runs of `rows`, with both ends included.
     pub runs: Vec<(usize, usize)>,
     pub depth: usize,
     pub facts: Vec<Fact>,
-    pub histogram: Vec<wavetap_analyze::explain::Bucket>,
+    pub histogram: Vec<Bucket>,
 }
 
 #[derive(Debug, Serialize)]
-pub(super) struct Wave {
-    pub engine: u32,
-    #[serde(flatten)]
-    pub place: wavetap_core::WavePlace,
-    pub begin: i64,
-    pub end: i64,
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Bucket {
+    pub from: u64,
+    pub to: u64,
     pub count: u64,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Wave {
+    pub engine: u32,
+    pub cu: u8,
+    pub simd: u8,
+    pub slot: u8,
+    pub begin: i64,
+    pub end: i64,
+    /// How many executions are its own; they follow those of the wave before it.
+    pub count: u64,
+}
+
+/// A step function: `values[i]` holds from `times[i]` to the next time.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Series {
     pub group: String,
     pub label: String,
@@ -171,16 +224,19 @@ pub(super) struct Series {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Host {
     pub events: Vec<HostEvent>,
     pub totals: Vec<HostTotal>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct HostEvent {
     pub thread: String,
     pub kind: &'static str,
     pub name: String,
+    /// `Host.totals`, unless the total that counts it is not listed.
     pub total: Option<usize>,
     pub details: Vec<String>,
     pub begin: u64,
@@ -188,10 +244,51 @@ pub(super) struct HostEvent {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct HostTotal {
     pub kind: &'static str,
     pub name: String,
     pub place: Option<String>,
     pub count: u64,
     pub nanoseconds: Option<u64>,
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::{env, fs};
+
+    use ts_rs::{Config, TS, TypeVisitor};
+
+    use super::*;
+
+    const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/src/model.d.ts");
+    const RENEW: &str = "WAVETAP_RENEW_MODEL=1 cargo test -p wavetap-report --lib model";
+
+    /// The declarations of some types and of all that they hold, by name.
+    struct Declarations(BTreeMap<String, String>, Config);
+
+    impl TypeVisitor for Declarations {
+        fn visit<T: TS + 'static + ?Sized>(&mut self) {
+            let Self(known, config) = self;
+            if T::output_path().is_some() && !known.contains_key(&T::ident(config)) {
+                known.insert(T::ident(config), T::docs().unwrap_or_default() + &T::decl(config));
+                T::visit_dependencies(self);
+            }
+        }
+    }
+
+    #[test]
+    fn the_typescript_declarations_are_those_of_the_model() {
+        let mut found = Declarations(BTreeMap::new(), Config::new().with_large_int("number"));
+        found.visit::<Index>();
+        found.visit::<Dispatch>();
+        let head = format!("// Generated from src/viewer/model.rs by `{RENEW}`.\n");
+        let text = found.0.values().fold(head, |text, declaration| format!("{text}\n{declaration}\n"));
+        let text: String = text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
+        if env::var_os("WAVETAP_RENEW_MODEL").is_some() {
+            fs::write(FILE, &text).unwrap();
+        }
+        assert!(fs::read_to_string(FILE).unwrap() == text, "model.d.ts is out of date: run `{RENEW}`");
+    }
 }

@@ -6,7 +6,7 @@ use wavetap_store::{Dispatch, Verdict};
 use super::code::Code;
 use super::document::Blob;
 use super::recorder::{Census, Recorder};
-use super::timeline::{EngineRecording, Timeline};
+use super::timeline::Timeline;
 use super::{allowance, causes, facts, model};
 use crate::number::{counted, grouped};
 use crate::sources::Wanted;
@@ -100,12 +100,7 @@ impl Profile {
 fn record(dispatch: &Dispatch, code: &Code<'_>, size: &Size, shares: &[u64]) -> Timeline {
     let share = |engine| size.position(engine).map_or(0, |position| shares[position]);
     let decoded = dispatch.decode(|engine| Recorder::new(dispatch.program(), code, share(engine.number)));
-    let engines = decoded.engines.into_iter().map(|engine| EngineRecording {
-        number: engine.number,
-        summary: engine.summary,
-        recording: engine.sink.recording,
-    });
-    Timeline::new(engines.collect(), dispatch.counter_names())
+    Timeline::new(decoded.engines, dispatch.counter_names())
 }
 
 fn selection(drawn: &[model::Wave], traced: u64, is_whole: bool) -> String {
@@ -138,6 +133,7 @@ fn place(site: &explain::Site) -> String {
 }
 
 fn loops(explanation: &Explanation, code: &Code<'_>) -> Vec<model::Loop> {
+    let bucket = |&explain::Bucket { from, to, count, .. }: &_| model::Bucket { from, to, count };
     let describe = |(index, (looped, runs)): (usize, (&explain::Loop, _))| {
         let source = looped.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
         model::Loop {
@@ -145,7 +141,7 @@ fn loops(explanation: &Explanation, code: &Code<'_>) -> Vec<model::Loop> {
             runs,
             depth: looped.depth,
             facts: facts::of_loop(looped),
-            histogram: looped.cycles_per_iteration.histogram.clone(),
+            histogram: looped.cycles_per_iteration.histogram.iter().map(bucket).collect(),
         }
     };
     explanation.loops.iter().zip(code.loop_runs(explanation)).enumerate().map(describe).collect()

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use wavetap_analyze::explain::{LineFacts, Step, WaveReplay};
-use wavetap_analyze::residency::Residency;
+use wavetap_analyze::timeline;
 use wavetap_core::{Cycle, WavePlace};
 use wavetap_decode::{CounterSample, Listing, Occupancy, RealtimeSample, Sink, WavePiece};
 use wavetap_store::Program;
-use wavetap_store::clock::ClockSamples;
 
 use super::code::Code;
 use super::columns::{Columns, Execution};
@@ -30,17 +29,9 @@ pub(super) struct RecordedWave {
     pub columns: Columns,
 }
 
-/// What a [`Recorder`] gathers, on its engine's own clock.
-#[derive(Default)]
-pub(super) struct Recording {
-    pub waves: BTreeMap<u64, RecordedWave>,
-    pub residency: Residency,
-    pub counters: Vec<CounterSample>,
-    pub realtime: ClockSamples,
-}
-
 pub(super) struct Recorder<'a> {
-    pub recording: Recording,
+    pub waves: BTreeMap<u64, RecordedWave>,
+    pub series: timeline::Recorder,
     code: &'a Code<'a>,
     facts: LineFacts<'a>,
     /// The listing's row for each line.
@@ -52,13 +43,14 @@ pub(super) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     /// Keeps the first `allowance` instructions that are decoded.
     pub fn new(program: &'a Program, code: &'a Code<'a>, allowance: u64) -> Self {
-        let (recording, facts) = (Recording::default(), LineFacts::new(program));
-        Self { recording, code, facts, rows: vec![None], live: BTreeMap::new(), allowance }
+        let (waves, series, live) = Default::default();
+        Self { waves, series, code, facts: LineFacts::new(program), rows: vec![None], live, allowance }
     }
 }
 
 impl Sink for Recorder<'_> {
     fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+        self.series.wave(piece, listing);
         if self.allowance == 0 {
             return;
         }
@@ -70,7 +62,7 @@ impl Sink for Recorder<'_> {
 
         let (id, place, begin) = (piece.wave.id, piece.wave.place, piece.wave.begin);
         let new = || RecordedWave { place, begin, end: None, columns: Columns::new(begin) };
-        let wave = self.recording.waves.entry(id).or_insert_with(new);
+        let wave = self.waves.entry(id).or_insert_with(new);
         let replay = self.live.entry(id).or_insert_with(|| WaveReplay::new(piece.wave));
         replay.feed(&piece, listing, &mut self.facts, |step| record(step, &self.rows, &mut wave.columns));
         if let Some(end) = end {
@@ -80,15 +72,15 @@ impl Sink for Recorder<'_> {
     }
 
     fn occupancy(&mut self, records: &[Occupancy]) {
-        self.recording.residency.occupancy(records);
+        self.series.occupancy(records);
     }
 
     fn counters(&mut self, records: &[CounterSample]) {
-        self.recording.counters.extend_from_slice(records);
+        self.series.counters(records);
     }
 
     fn realtime(&mut self, records: &[RealtimeSample]) {
-        self.recording.realtime.realtime(records);
+        self.series.realtime(records);
     }
 }
 

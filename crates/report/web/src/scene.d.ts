@@ -1,5 +1,10 @@
 // What the timeline can draw: waves, units, occupancy, counters and host events are all scenes.
 
+type Span = [from: number, to: number];
+
+/** A colour says which unit, a texture what the wave did with it. */
+type Paint = Pick<Cause, "label" | "family" | "texture">;
+
 type Track = import("./track.js").Track;
 
 interface Scene {

@@ -26,6 +26,7 @@ use self::track::{Tables, Track};
 use self::waves::WaveTally;
 use super::Simd;
 use super::flow::Flows;
+use super::noise::Workgroups;
 use super::replay::{LineFacts, WaveReplay, cycles, row_of};
 use crate::residency::Residency;
 
@@ -63,6 +64,7 @@ pub struct EngineFold<'p> {
     settled: u64,
     live: Vec<LiveWave>,
     simds: Vec<SimdFold>,
+    workgroups: Workgroups,
     pub facts: LineFacts<'p>,
     /// These three are indexed by row. The rows of unmatched instructions have no address.
     pub rows: Vec<Row>,
@@ -86,6 +88,7 @@ impl<'p> EngineFold<'p> {
             settled: 0,
             live: Vec::new(),
             simds: Vec::new(),
+            workgroups: Workgroups::new(engine),
             facts,
             rows: vec![Row::default(); unmatched_rows],
             spots: vec![Spot::default(); unmatched_rows],
@@ -140,7 +143,8 @@ impl<'p> EngineFold<'p> {
     fn live_index(&mut self, piece: &WavePiece<'_>) -> usize {
         self.live.iter().position(|wave| wave.id == piece.wave.id).unwrap_or_else(|| {
             let simd = self.simd_at(piece.wave.place);
-            let (replay, track) = (WaveReplay::new(piece.wave), Track::new(self.engine, piece.wave, simd));
+            let track = Track::new(self.engine, piece.wave, simd, self.workgroups.group_of(piece.wave));
+            let replay = WaveReplay::new(piece.wave);
             self.live.push(LiveWave { id: piece.wave.id, simd, replay, track });
             self.live.len() - 1
         })

@@ -8,7 +8,7 @@ use super::exposure::Exposure;
 use super::loops::{LoopTally, Spot, WaveLoops};
 use super::waves::{CauseCycles, FinishedWave};
 use crate::explain::replay::{Role, Step, cycles};
-use crate::explain::{Cause, WaveCost, noise};
+use crate::explain::{Cause, WaveCost};
 
 /// In cycles. Real gfx12 traces show eight instructions in the queue.
 const LONGEST_MATRIX_QUEUE: u64 = 512;
@@ -42,11 +42,11 @@ pub struct Track {
 }
 
 impl Track {
-    pub fn new(engine: u32, wave: &Wave, simd: usize) -> Self {
+    pub fn new(engine: u32, wave: &Wave, simd: usize, group: usize) -> Self {
         Self {
             engine,
             wave: *wave,
-            group: noise::group_of(engine, wave.id),
+            group,
             causes: CauseCycles::default(),
             matrix_cycles: 0,
             last_matrix: None,

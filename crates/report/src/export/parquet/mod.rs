@@ -15,6 +15,7 @@ use self::executions::{EngineSink, Executions};
 use self::table::{Cell, Kind, Table};
 use super::Exported;
 use crate::atomic::{Staging, WriteError};
+use crate::overwrite;
 
 /// Every table starts with these.
 const KEY_COLUMNS: [(&str, Kind); 4] = [
@@ -55,7 +56,7 @@ type Key = [Cell; KEY_COLUMNS.len()];
 pub fn write_parquet(dispatches: &[Dispatch], folder: &Path) -> Result<Exported, WriteError> {
     let staging = Staging::new(folder)?;
     let verdicts = write_tables(dispatches, staging.path()).map_err(WriteError::at(folder))?;
-    Ok(Exported { paths: staging.commit()?, verdicts, remarks: Vec::new() })
+    Ok(Exported { paths: staging.commit_checked(overwrite::Kind::Parquet)?, verdicts, remarks: Vec::new() })
 }
 
 fn create(folder: &Path, name: &str, columns: &[(&str, Kind)]) -> io::Result<Table> {

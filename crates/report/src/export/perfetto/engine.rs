@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use wavetap_analyze::residency::Residency;
 use wavetap_analyze::stats::category_name;
+use wavetap_analyze::timeline::counter_name;
 use wavetap_core::{Cycle, Pc, WavePlace};
 use wavetap_decode::{
     CounterSample, Event, EventKind, Instruction, Listing, Occupancy, ShaderData, Sink, WavePiece,
@@ -165,11 +166,7 @@ impl Sink for EngineSink<'_, '_> {
         let (shared, names) = (&mut *self.shared.borrow_mut(), self.place.dispatch.counter_names());
         for sample in records {
             for (index, count) in (usize::from(sample.bank) * sample.counts.len()..).zip(sample.counts) {
-                let name = match names.get(index) {
-                    Some(name) => name.clone(),
-                    None if names.is_empty() => format!("counter {index}"),
-                    None => continue,
-                };
+                let Some(name) = counter_name(names, index) else { continue };
                 let track = self.place.track(shared, Lane::Counter { cu: sample.cu, name });
                 shared.writer.count(track, self.place.at(sample.time), count.into());
             }

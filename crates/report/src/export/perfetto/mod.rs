@@ -7,6 +7,7 @@ mod writer;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -37,6 +38,17 @@ pub fn write_perfetto(
     most_instructions: u64,
     path: &Path,
 ) -> Result<Exported, WriteError> {
+    let exported = atomic::write_file(path, |out| stream_perfetto(dispatches, host, most_instructions, out))?;
+    Ok(Exported { paths: vec![path.to_owned()], ..exported })
+}
+
+/// Like [`write_perfetto`], but to any writer.
+pub fn stream_perfetto(
+    dispatches: &[Dispatch],
+    host: &Timeline,
+    most_instructions: u64,
+    out: &mut dyn Write,
+) -> io::Result<Exported> {
     let surveyed: Vec<Surveyed<'_>> = dispatches.par_iter().map(survey).collect();
     let mut by_gpu = BTreeMap::<_, Vec<&Surveyed<'_>>>::new();
     for each in &surveyed {
@@ -46,15 +58,13 @@ pub fn write_perfetto(
             .or_default()
             .push(each);
     }
-    let left_out = atomic::write_file(path, |out| {
-        let mut writer = Writer::new(out);
-        host::write(&mut writer, host);
-        let (tracks, names) = Default::default();
-        let shared = RefCell::new(Shared { writer, budget: most_instructions, left_out: 0, tracks, names });
-        by_gpu.values_mut().for_each(|dispatches| write_gpu(&shared, dispatches));
-        let Shared { writer, left_out, .. } = shared.into_inner();
-        writer.finish().map(|()| left_out)
-    })?;
+    let mut writer = Writer::new(out);
+    host::write(&mut writer, host);
+    let (tracks, names) = Default::default();
+    let shared = RefCell::new(Shared { writer, budget: most_instructions, left_out: 0, tracks, names });
+    by_gpu.values_mut().for_each(|dispatches| write_gpu(&shared, dispatches));
+    let Shared { writer, left_out, .. } = shared.into_inner();
+    writer.finish()?;
 
     let remarks = [
         (left_out > 0).then(|| {
@@ -70,7 +80,7 @@ pub fn write_perfetto(
         }),
     ];
     let verdicts = surveyed.into_iter().map(|each| each.verdict).collect();
-    Ok(Exported { paths: vec![path.to_owned()], verdicts, remarks: remarks.into_iter().flatten().collect() })
+    Ok(Exported { paths: Vec::new(), verdicts, remarks: remarks.into_iter().flatten().collect() })
 }
 
 fn survey(dispatch: &Dispatch) -> Surveyed<'_> {

@@ -74,7 +74,9 @@ pub(super) struct EngineFiles<'a> {
     pub number: u32,
     /// By SIMD, slot and count.
     pub waves: BTreeMap<u8, BTreeMap<u8, BTreeMap<usize, IndexEntry>>>,
-    pub states: States,
+    pub states: States<'a>,
+    /// How many counters the samples have room for.
+    pub sampled_counters: usize,
     pub occupancy: List<'a>,
     pub realtime: List<'a>,
     counters: List<'a>,
@@ -93,7 +95,8 @@ impl<'a> EngineSink<'a> {
         let files = EngineFiles {
             number,
             waves: BTreeMap::new(),
-            states: States::default(),
+            states: States::new(folder),
+            sampled_counters: 0,
             occupancy: List::new(folder),
             realtime: List::new(folder),
             counters: List::new(folder),
@@ -133,7 +136,9 @@ impl Sink for EngineSink<'_> {
     }
 
     fn counters(&mut self, records: &[CounterSample]) {
-        self.each(records, |files, &CounterSample { time, cu, bank, counts: [a, b, c, d] }| {
+        self.each(records, |files, &CounterSample { time, cu, bank, counts }| {
+            let [a, b, c, d] = counts;
+            files.sampled_counters = files.sampled_counters.max((usize::from(bank) + 1) * counts.len());
             files.counters.push(format_args!("[{time},{a},{b},{c},{d},{cu},{bank}]"))
         });
     }
@@ -180,7 +185,7 @@ impl<'a> EngineFiles<'a> {
         for span in piece.timeline {
             let from = wave.timeline_end;
             wave.timeline_end += span.duration.into();
-            self.states.add(span.state, from, wave.timeline_end);
+            self.states.add(span.state, from, wave.timeline_end)?;
             wave.timeline.push(format_args!("[{},{}]", span.state as u8, span.duration))?;
         }
         self.add_waits(&mut wave, piece, listing)?;

@@ -1,6 +1,7 @@
 //! The `ui_output_*` directories and stats CSVs of rocprofv3.
 
 mod engine;
+mod ledger;
 mod list;
 mod snapshots;
 mod states;
@@ -13,15 +14,17 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::json;
 use wavetap_analyze::stats::{Cost, Stats};
+use wavetap_analyze::timeline::counter_name;
 use wavetap_core::Pc;
 use wavetap_store::{Dispatch, Program, SYNTHETIC_MARK, Verdict};
 
 use self::engine::{EngineFiles, EngineSink, IndexEntry, Numbering};
 use self::list::{create, create_json};
-use self::states::States;
 use super::Exported;
 use crate::atomic::{Staging, WriteError};
+use crate::overwrite::{Reason, Refusal, resolved};
 use crate::stats::{ListingRow, listing};
+use crate::temporary::uninterrupted;
 
 const VERSION: &str = "3.0.0";
 
@@ -29,13 +32,20 @@ const VERSION: &str = "3.0.0";
 /// decodes each dispatch twice. With `copy_sources`, source files that are found go in too.
 ///
 /// If two dispatches would get one name, each process goes into a subfolder `process_<N>`.
+///
+/// It replaces and removes only what an earlier export wrote. If any other file is in the way, or a dispatch
+/// would replace the directory that it is read from, nothing changes and the error holds a [`Refusal`].
 pub fn write_rocprof(
     dispatches: &[Dispatch],
     folder: &Path,
     copy_sources: bool,
 ) -> Result<Exported, WriteError> {
-    let staging = Staging::new(folder)?;
     let places = places(dispatches);
+    let directories: Vec<PathBuf> = places.iter().map(|(subfolder, name)| subfolder.join(name)).collect();
+    check_inputs(dispatches, folder, &directories).map_err(WriteError::at(folder))?;
+    let staging = Staging::new(folder)?;
+    let make = |directory| fs::create_dir_all(staging.path().join(directory));
+    uninterrupted(|| directories.iter().try_for_each(make)).map_err(WriteError::at(folder))?;
     let write = |(dispatch, (subfolder, name)): (_, &(PathBuf, String))| {
         write_dispatch(dispatch, &staging.path().join(subfolder), name, copy_sources)
     };
@@ -51,7 +61,16 @@ pub fn write_rocprof(
         .collect();
     let sources: BTreeSet<PathBuf> = sources.into_iter().flatten().collect();
     remarks.extend(sources.iter().map(|source| format!("copied the source file {}", source.display())));
-    Ok(Exported { paths: staging.commit()?, verdicts, remarks })
+    let paths = staging.names()?.into_iter().map(|name| folder.join(name)).collect();
+    ledger::merge(staging.path(), folder, &directories).map_err(WriteError::at(folder))?;
+    Ok(Exported { paths, verdicts, remarks })
+}
+
+fn check_inputs(dispatches: &[Dispatch], folder: &Path, directories: &[PathBuf]) -> io::Result<()> {
+    let inputs: BTreeSet<_> = dispatches.iter().filter_map(Dispatch::decoded_folder).map(resolved).collect();
+    let mut outputs = directories.iter().map(|directory| folder.join(directory));
+    let input = outputs.find(|output| inputs.contains(&resolved(output)));
+    input.map_or(Ok(()), |input| Err(Refusal::new(&input, Reason::Input).into()))
 }
 
 /// The subfolder and directory name of each dispatch. Only numbers go into them, never a name from a file.
@@ -88,7 +107,6 @@ fn write_dispatch(
     copy_sources: bool,
 ) -> io::Result<(Verdict, Vec<PathBuf>)> {
     let (folder, program) = (parent.join(name), dispatch.program());
-    fs::create_dir_all(&folder)?;
     let stats = Stats::of(dispatch);
     let rows = listing(&stats.instructions, program);
     create(&parent.join(format!("stats_{name}.csv")), |out| ListingRow::write_csv(out, &rows))?;
@@ -98,14 +116,13 @@ fn write_dispatch(
 
     let decoded = dispatch.decode(|engine| EngineSink::new(engine.number, &folder, &numbering, program));
     let realtime_hz = decoded.engines.iter().find_map(|engine| engine.summary.realtime_hz);
-    let (mut engines, mut states) = (Vec::new(), States::default());
-    for EngineSink { error, mut files } in decoded.engines.into_iter().map(|engine| engine.sink) {
+    let mut engines = Vec::new();
+    for EngineSink { error, files } in decoded.engines.into_iter().map(|engine| engine.sink) {
         error.into_result()?;
         files.write_counters()?;
-        states.merge(std::mem::take(&mut files.states));
         engines.push(files);
     }
-    states.write(&folder)?;
+    states::write(&folder, engines.iter_mut().map(|engine| &mut engine.states))?;
     write_index(&folder, dispatch, &engines)?;
     write_occupancy(&folder, &engines, &numbering, program)?;
     write_realtime(&folder, &engines, realtime_hz.unwrap_or(0))?;
@@ -145,8 +162,11 @@ fn write_index(folder: &Path, dispatch: &Dispatch, engines: &[EngineFiles<'_>]) 
     let gfxip = dispatch.generation().major();
     let with_waves = engines.iter().filter(|engine| !engine.waves.is_empty());
     let waves: BTreeMap<_, _> = with_waves.map(|engine| (engine.number, &engine.waves)).collect();
+    // The viewer draws no counter that has no name.
+    let names = dispatch.counter_names();
+    let counters = engines.iter().map(|engine| engine.sampled_counters).fold(names.len(), usize::max);
     let mut index = json!({
-        "counter_names": dispatch.counter_names(),
+        "counter_names": Vec::from_iter((0..counters).filter_map(|index| counter_name(names, index))),
         "gfxip": gfxip,
         "gfxv": if gfxip > 9 { "navi" } else { "vega" },
         "global_begin_time": 0,

@@ -1,0 +1,117 @@
+//! Why a kernel is slow, and what changed.
+
+mod batches;
+mod diff;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::slice;
+
+use wavetap::analyze::explain::{Explanation, explain};
+use wavetap::report::json::{self, Streamed};
+use wavetap::report::{self, Style, overview};
+
+use self::batches::Batches;
+use crate::input::{self, Input};
+use crate::output::{self, Format, Stdout};
+
+const MANY_DISPATCHES_HINT: &str = "Choose dispatches with --dispatch or --kernel; --top 0 shows all.";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say where a kernel's time went, what is to blame, and what to try
+    Explain(ExplainArguments),
+    /// Show what changed between two captures, by cause, loop, line and instruction
+    Diff(Box<diff::Arguments>),
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct ExplainArguments {
+    /// The most rows in each table; 0 shows all, as JSON always does
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    top: usize,
+    /// The form of the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    input: input::Arguments,
+}
+
+#[derive(serde::Serialize)]
+struct Document<D> {
+    dispatches: D,
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Explain(arguments) => arguments.run(),
+            Self::Diff(arguments) => arguments.run(),
+        }
+    }
+}
+
+impl ExplainArguments {
+    fn run(&self) -> anyhow::Result<ExitCode> {
+        let input = self.input.open()?;
+        let mut verdicts = Vec::new();
+        let explanations = Batches::new(&input.capture.dispatches, explain);
+        let mut explanations = explanations.inspect(|explanation| verdicts.push(explanation.verdict.clone()));
+        let is_long = self.format == Format::Json || self.top == 0;
+        print_with_progress(&input, is_long, |out, style| match self.format {
+            Format::Json => json::write(out, &Document { dispatches: Streamed::new(&mut explanations) }),
+            Format::Table => self.write(out, &mut explanations, style),
+        })?;
+        // A closed pipe does not change the exit status.
+        explanations.for_each(drop);
+        Ok(input.status(&verdicts))
+    }
+
+    fn write(
+        &self,
+        out: &mut Stdout,
+        explanations: impl ExactSizeIterator<Item = Explanation>,
+        style: Style,
+    ) -> io::Result<()> {
+        let (count, top) = (explanations.len(), rows(self.top));
+        if count == 0 {
+            return writeln!(out, "The capture has no traces.");
+        }
+        overview::write(out, explanations, top, style, |out, explanation| {
+            self.page(out, explanation, style)
+        })?;
+        if overview::is_needed(count, top) {
+            writeln!(out)?;
+            output::hint(out, style, MANY_DISPATCHES_HINT)?;
+        }
+        Ok(())
+    }
+
+    /// The report of one dispatch.
+    fn page(&self, out: &mut Stdout, explanation: &Explanation, style: Style) -> io::Result<()> {
+        report::explain::write(out, slice::from_ref(explanation), rows(self.top), style)?;
+        if !explanation.other_kernels.is_empty() {
+            output::hint(out, style, "--kernel counts the waves of one kernel alone.")?;
+        }
+        Ok(())
+    }
+}
+
+/// What a `--top` allows.
+fn rows(top: usize) -> usize {
+    output::row_limit(Some(top)).unwrap_or(usize::MAX)
+}
+
+/// Prints a result that is worked out meanwhile. A short one waits in the buffer until the progress bar is gone.
+/// A long one would be mixed up with the bar on a terminal, and shows progress by itself.
+fn print_with_progress(
+    input: &Input,
+    is_long: bool,
+    write: impl FnOnce(&mut Stdout, Style) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    if is_long && io::stdout().is_terminal() {
+        return output::print(write);
+    }
+    output::print(|out, style| input.with_progress(1, || write(out, style)))
+}
