@@ -68,7 +68,10 @@ fn present(path: PathBuf, kind: &str, reason: &str) -> Option<PathBuf> {
 
 /// Writes past the harness's output capture, and to the log that `cargo xtask test` sums up.
 fn skip(kind: &str, reason: &str) {
-    let line = format!("{kind}\t{}\t{reason}\n", thread::current().name().unwrap_or("a test"));
+    // Tests of two programs can have one name.
+    let program = env::current_exe().expect("a test has a program");
+    let program = program.file_stem().unwrap_or_default().display();
+    let line = format!("{kind}\t{program} {}\t{reason}\n", thread::current().name().unwrap_or("a test"));
     let _ = write!(io::stderr(), "skipped: {line}");
     if let Some(log) = env::var_os("WAVETAP_SKIP_LOG") {
         let mut log = fs::OpenOptions::new().append(true).create(true).open(log).expect("skip log opens");
