@@ -1,5 +1,5 @@
 //! wavetap's decoder behind the C interface of AMD's `librocprof-trace-decoder.so`, so that `rocprofv3 --att`
-//! and ROCprof Compute Viewer can use it unchanged. Rust programs should use `wavetap-decode`.
+//! can use it unchanged. Rust programs should use `wavetap-decode`.
 //!
 //! Callbacks run on the calling thread, and no panic crosses into the caller.
 
