@@ -20,9 +20,10 @@ cargo xtask gen-self-test --check
 shellcheck .ci/run ci/*.sh
 
 linters=target/tools/python-linters
-if [[ ! -x $linters/bin/ruff ]]; then
+if [[ ! -x $linters/bin/mypy ]]; then
     python3 -m venv "$linters"
-    "$linters/bin/pip" install --quiet ruff
+    "$linters/bin/pip" install --quiet mypy ruff
 fi
 mapfile -t scripts < <(git ls-files '*.py')
 "$linters/bin/ruff" check --no-cache "${scripts[@]}"
+"$linters/bin/mypy" --strict --cache-dir target/mypy ci/*.py

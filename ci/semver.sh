@@ -5,8 +5,8 @@ cd "$(dirname "$0")/.."
 
 released=$(<ci/released-commit)
 if ! git cat-file -e "$released^{commit}"; then
-    echo "warning: the API is not checked, as this clone's history lacks $released" >&2
-    exit 0
+    echo "cannot check the API: this clone's history lacks $released; fetch it with git fetch --unshallow" >&2
+    exit 1
 fi
 
 tool=target/tools/semver-checks
@@ -23,6 +23,8 @@ git archive "$released" | tar --extract --touch --directory "$work/source"
 
 # Left to itself, the tool builds the dependencies twice for every crate. Here all share one build.
 describe() {
+    local layers
+    mapfile -t layers < <(sed -n 's/^\(wavetap-[a-z0-9]*\)[ .].*/--package=\1/p' "$1/crates/wavetap/Cargo.toml")
     cargo clean --quiet --target-dir "$work/build" --manifest-path "$1/Cargo.toml" --package wavetap-core
     RUSTC_BOOTSTRAP=1 RUSTDOCFLAGS="-Zunstable-options --output-format=json --document-private-items \
         --document-hidden-items --cap-lints=allow" \
@@ -30,11 +32,12 @@ describe() {
         --package wavetap --package wavetap-demo --features wavetap/full "${layers[@]}"
     mv "$work/build/doc" "$work/$2"
 }
-mapfile -t layers < <(sed -n 's/^\(wavetap-[a-z0-9]*\)[ .].*/--package=\1/p' "$work/source/crates/wavetap/Cargo.toml")
 describe "$work/source" released
 describe . current
+python3 ci/moved_items.py crates/wavetap/tests/old_paths.rs "$work/released"
 
 for api in "$work"/released/*.json; do
+    name=${api##*/}
     "$tool/bin/cargo-semver-checks" semver-checks --release-type minor \
-        --baseline-rustdoc "$api" --current-rustdoc "$work/current/${api##*/}"
+        --baseline-rustdoc "$api" --current-rustdoc "$work/current/${name%%.*}.json"
 done

@@ -7,9 +7,8 @@
 //! ```no_run
 //! # #[cfg(feature = "report")] {
 //! use wavetap::report::{self, Style};
-//! use wavetap::store::{Capture, Options};
 //!
-//! let capture = Capture::open(&["runs".into()], &Options::default())?;
+//! let capture = wavetap::open("runs")?;
 //! let explanations: Vec<_> = capture.dispatches.iter().map(wavetap::analyze::explain::explain).collect();
 //! report::explain::write(&mut std::io::stdout(), &explanations, 3, Style::PLAIN)?;
 //! # }
@@ -32,6 +31,8 @@ pub use wavetap_crash as crash;
 pub use wavetap_dbgapi as dbgapi;
 #[cfg(feature = "decode")]
 pub use wavetap_decode as decode;
+#[cfg(feature = "demangle")]
+pub use wavetap_demangle as demangle;
 #[cfg(feature = "disasm")]
 pub use wavetap_disasm as disasm;
 #[cfg(feature = "hsa")]
@@ -46,7 +47,11 @@ pub use wavetap_pm4 as pm4;
 pub use wavetap_report as report;
 #[cfg(feature = "store")]
 pub use wavetap_store as store;
+#[cfg(feature = "store")]
+pub use wavetap_store::open;
 #[cfg(feature = "streams")]
 pub use wavetap_streams as streams;
 #[cfg(feature = "sys")]
 pub use wavetap_sys as sys;
+#[cfg(feature = "unpack")]
+pub use wavetap_unpack as unpack;
