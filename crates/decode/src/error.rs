@@ -13,6 +13,14 @@ pub enum Error {
     /// The generation is known, but not its tokens.
     #[error("traces of {0} are not supported")]
     Unsupported(wavetap_core::Generation),
+    /// The bytes to cut out are none, or not all in the trace.
+    #[error("cannot cut out bytes {} to {} of a trace of {size} bytes", bytes.start, bytes.end)]
+    OutsideTrace {
+        /// Those asked for.
+        bytes: std::ops::Range<u64>,
+        /// The size of the trace.
+        size: u64,
+    },
     /// The input failed.
     #[error("cannot read at offset {offset}: {cause}")]
     Read {

@@ -1,7 +1,8 @@
 //! Decodes AMD GPU thread traces (SQTT, ATT): bytes to tokens to waves to PCs.
 //!
 //! A trace is the output of one shader engine, on gfx9 to gfx1250. [`Decoder`] streams its records into a
-//! [`Sink`]; [`Tokens`] shows the level below; [`TraceWriter`] makes traces for tests.
+//! [`Sink`]; [`Tokens`] shows the level below; [`TraceWriter`] makes traces for tests. [`quick_scan`] and
+//! [`build_standalone`] find dispatches and cut them out.
 //!
 //! The crate opens no files and needs no vendor library. Memory follows the live waves, not the trace: a
 //! long wave arrives in [pieces](WavePiece). No input makes it panic, and damage is reported in the
@@ -46,6 +47,7 @@ mod error;
 mod header;
 mod listing;
 mod matching;
+mod outline;
 mod pipeline;
 mod record;
 mod sink;
@@ -60,6 +62,7 @@ pub use error::Error;
 pub use header::Header;
 pub use listing::{LineId, Listing};
 pub use matching::{Code, Line, NoCode};
+pub use outline::{ChunkState, ChunkTokens, Landmark, LandmarkKind, build_standalone, quick_scan};
 pub use record::{
     CounterSample, Dispatch, Event, EventKind, LoadedCode, Occupancy, OtherSimdInstruction, RealtimeSample,
     ShaderData,

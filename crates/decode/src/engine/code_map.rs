@@ -6,7 +6,7 @@ use wavetap_core::{GpuAddress, Pc};
 
 use crate::LoadedCode;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CodeMap {
     active: HashMap<u64, LoadedCode>,
     live: Ranges,
@@ -36,6 +36,11 @@ impl CodeMap {
         Some(code)
     }
 
+    /// In the order of their addresses.
+    pub fn loaded(&self) -> impl Iterator<Item = LoadedCode> {
+        self.live.0.values().copied()
+    }
+
     pub fn translate(&self, address: GpuAddress) -> Pc {
         self.live.translate(address)
     }
@@ -47,7 +52,7 @@ impl CodeMap {
 }
 
 /// Ranges that do not overlap, by their first address.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Ranges(BTreeMap<GpuAddress, LoadedCode>);
 
 impl Ranges {

@@ -68,6 +68,11 @@ impl ComputeRegisters {
         }
     }
 
+    /// Each address that holds something, with its value.
+    pub fn written(&self) -> impl Iterator<Item = (u64, u32)> {
+        (0..).zip(self.0).filter(|&(_, value)| value != 0)
+    }
+
     fn read(&self, address: u64) -> u64 {
         self.0[address as usize].into()
     }

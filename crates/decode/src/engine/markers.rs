@@ -15,7 +15,7 @@ pub const REALTIME_LOW: u8 = 7;
 
 /// The kinds of a `SETTING`.
 pub const REALTIME_KHZ: u8 = 0;
-const COUNTER_INTERVAL: u8 = 1;
+pub const COUNTER_INTERVAL: u8 = 1;
 
 /// The kinds of a `CODE_OBJECT` packet. Pairs are the low and the high half.
 pub const COMMIT: u8 = 0;
@@ -53,7 +53,7 @@ pub enum Marker {
     CounterInterval { cycles: i64 },
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MarkerParser {
     /// The enable word has been seen.
     pub announced: bool,

@@ -7,64 +7,45 @@ pub mod leaps;
 pub mod markers;
 mod realtime;
 mod residents;
+mod setup;
 
 use wavetap_core::{Cycle, Generation, GpuAddress, Pc};
 
 pub use compute::register;
 pub use residents::Launch;
+pub use setup::{Pipe, Setup};
 
-use self::code_map::CodeMap;
-use self::compute::ComputeRegisters;
 use self::counters::Counters;
 use self::leaps::Leaps;
-use self::markers::{Marker, MarkerParser};
+use self::markers::Marker;
 use self::realtime::Realtime;
 use self::residents::Residents;
 use crate::batch::Batch;
 use crate::{Event, EventKind, Header, Summary};
 
-/// A command queue's way into the engine.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Pipe {
-    pub me: u8,
-    pub pipe: u8,
-}
-
-impl Pipe {
-    const COUNT: usize = 8;
-
-    fn index(self) -> usize {
-        usize::from(self.me % 2 * 4 + self.pipe % 4)
-    }
-}
-
 pub struct Engine {
     pub header: Header,
-    pub code: CodeMap,
+    pub setup: Setup,
     pub residents: Residents,
     pub counters: Counters,
     pub realtime: Realtime,
     pub leaps: Leaps,
     pub batch: Batch,
     pub summary: Summary,
-    pipes: [ComputeRegisters; Pipe::COUNT],
-    markers: MarkerParser,
     waves_were_saved: bool,
 }
 
 impl Engine {
-    pub fn new(header: Header) -> Self {
+    pub fn with_setup(header: Header, setup: Setup) -> Self {
         Self {
             header,
-            code: CodeMap::default(),
+            setup,
             residents: Residents::new(),
             counters: Counters::new(),
             realtime: Realtime::default(),
             leaps: Leaps::default(),
             batch: Batch::default(),
             summary: Summary::default(),
-            pipes: Default::default(),
-            markers: MarkerParser::default(),
             waves_were_saved: false,
         }
     }
@@ -76,38 +57,38 @@ impl Engine {
     }
 
     pub fn write_compute_register(&mut self, pipe: Pipe, address: u64, value: u32) {
-        self.pipes[pipe.index()].write(address, value);
+        self.setup.pipes[pipe.index()].write(address, value);
     }
 
     /// Where the waves that this pipe launches now begin.
     pub fn entry(&self, pipe: Pipe) -> Option<Pc> {
-        let address = self.pipes[pipe.index()].program_address();
-        (address != GpuAddress(0)).then(|| self.code.translate(address))
+        let address = self.setup.pipes[pipe.index()].program_address();
+        (address != GpuAddress(0)).then(|| self.setup.code.translate(address))
     }
 
     pub fn dispatch(&mut self, time: Cycle, pipe: Pipe, initiator: u32) {
-        let mut dispatch = self.pipes[pipe.index()].describe(self.header, initiator);
+        let mut dispatch = self.setup.pipes[pipe.index()].describe(self.header, initiator);
         (dispatch.time, dispatch.me, dispatch.pipe) = (time, pipe.me, pipe.pipe);
         dispatch.entry = self.entry(pipe);
         self.batch.dispatches.push(dispatch);
     }
 
     pub fn marker_word(&mut self, time: Cycle, pipe: Pipe, word: u32) {
-        let kind = match self.markers.read(pipe, word) {
+        let kind = match self.setup.markers.read(pipe, word) {
             Some(Marker::Load { code, from_start }) => {
-                self.code.load(code, from_start).map(EventKind::CodeObjectLoad)
+                self.setup.code.load(code, from_start).map(EventKind::CodeObjectLoad)
             }
-            Some(Marker::Unload { id }) => self.code.unload(id).map(EventKind::CodeObjectUnload),
+            Some(Marker::Unload { id }) => self.setup.code.unload(id).map(EventKind::CodeObjectUnload),
             Some(Marker::RealtimeRate { hz }) => {
-                return self.summary.realtime_hz = Some(hz).filter(|&hz| hz != 0);
+                return self.setup.realtime_hz = Some(hz).filter(|&hz| hz != 0);
             }
             Some(Marker::CounterInterval { cycles }) => {
-                self.summary.counter_interval = u64::try_from(cycles).ok().filter(|&cycles| cycles != 0);
+                self.setup.counter_interval = u64::try_from(cycles).ok().filter(|&cycles| cycles != 0);
                 return self.counters.set_interval(cycles);
             }
             None => None,
         };
-        let unannounced = !self.markers.announced;
+        let unannounced = !self.setup.markers.announced;
         let per_pipe = self.header.generation == Generation::Gfx9;
         let event = |kind| Event {
             me: pipe.me % 2,
@@ -121,7 +102,7 @@ impl Engine {
 
     /// gfx9 has no token for the constant-rate clock, so software writes it to a register.
     pub fn realtime_word(&mut self, time: Cycle, word: u32) {
-        if self.markers.announced {
+        if self.setup.markers.announced {
             self.realtime.read_gfx9_word(time, word);
         }
     }
@@ -134,12 +115,14 @@ impl Engine {
 
     /// Hands on the records that a marker could still have changed.
     pub fn release_records(&mut self) {
-        self.residents.release(&self.code, &mut self.batch.occupancy);
+        self.residents.release(&self.setup.code, &mut self.batch.occupancy);
         self.counters.release(&mut self.batch.counters);
         self.realtime.release(&mut self.batch.realtime);
     }
 
     pub fn finish(&mut self) {
+        (self.summary.realtime_hz, self.summary.counter_interval) =
+            (self.setup.realtime_hz, self.setup.counter_interval);
         self.counters.finish();
         self.release_records();
         self.batch.realtime.extend(self.realtime.finish());

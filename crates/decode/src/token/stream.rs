@@ -51,6 +51,10 @@ impl<R: Read> Tokens<R> {
         if header.generation == Generation::Gfx9 {
             window.position = 64;
         }
+        Self::in_window(header, window)
+    }
+
+    fn in_window(header: Header, window: Window<R>) -> Result<Self, Error> {
         Ok(Self {
             window,
             format: Format::of(header.generation).ok_or(Error::Unsupported(header.generation))?,
@@ -63,6 +67,18 @@ impl<R: Read> Tokens<R> {
             cut_off: None,
             failed: false,
         })
+    }
+
+    /// For an input that begins with a token, somewhere behind the header.
+    pub(super) fn behind_header(header: Header, input: R) -> Result<Self, Error> {
+        let mut window = Window::new(input);
+        window.top_up()?;
+        Self::in_window(header, window)
+    }
+
+    /// The gfx9 clock as its time stamps count, once there has been one.
+    pub(super) fn absolute_clock(&self) -> Option<u64> {
+        self.origin?.checked_add(self.clock.0)?.try_into().ok()
     }
 
     /// The trace's header.

@@ -11,9 +11,9 @@ pub use gfx9::opcode as gfx9_opcode;
 pub use rdna::{DISPATCH, opcode as rdna_opcode};
 
 use crate::batch::Batch;
-use crate::engine::Engine;
 use crate::engine::leaps::LONGEST_SILENCE_OF_WAVES;
-use crate::token::{Format, Reached, Scanned};
+use crate::engine::{Engine, Setup};
+use crate::token::{Fields, Format, Reached, Scanned};
 use crate::{Header, Summary, TokenKind};
 
 /// Traced slots are numbered below this on every generation.
@@ -51,6 +51,14 @@ impl HandOn {
     }
 }
 
+/// Applies a token of the command processor: a register write or a pipeline event. Any other does nothing.
+pub fn apply_command(time: Cycle, token: Fields, engine: &mut Engine) {
+    match engine.header.generation {
+        Generation::Gfx9 => gfx9::apply_command(time, token, engine),
+        _ => rdna::apply_command(time, token, engine),
+    }
+}
+
 /// Turns tokens into batches.
 pub struct Assembler {
     rules: Box<dyn WaveRules>,
@@ -66,7 +74,7 @@ impl Assembler {
             Generation::Gfx9 => Box::new(gfx9::Gfx9::new(keeps_spans, resynchronises)),
             _ => Box::new(rdna::Rdna::new(header, format, keeps_spans)),
         };
-        Self { rules, engine: Engine::new(header), batches: 0, clock: Cycle(0) }
+        Self { rules, engine: Engine::with_setup(header, Setup::default()), batches: 0, clock: Cycle(0) }
     }
 
     /// Fills an empty batch from the tokens that `feed` passes to its argument, and returns how far they went.

@@ -158,11 +158,11 @@ impl Track {
 
     fn emit(&mut self, slot: usize, mut lists: Lists, end: Option<WaveEnd>, engine: &mut Engine) {
         if !mem::replace(&mut self.announced, true) {
-            self.wave.entry = self.wave.entry.map(|pc| engine.code.resolve_late(pc));
+            self.wave.entry = self.wave.entry.map(|pc| engine.setup.code.resolve_late(pc));
         }
         for anchor in &mut lists.anchors {
             if let Clue::At(pc) = &mut anchor.clue {
-                *pc = engine.code.resolve_late(*pc);
+                *pc = engine.setup.code.resolve_late(*pc);
             }
         }
         engine.batch.pieces.push(Piece { wave: self.wave, slot, lists, end });

@@ -6,7 +6,7 @@ use wavetap_core::{Cycle, Generation, GpuAddress, WavePlace};
 
 use self::encode::Encoder;
 use crate::engine::markers::{self, Packet};
-use crate::engine::register;
+use crate::engine::{Pipe, register};
 use crate::token::{Format, Layout, gfx9_misc, gfx10_stamp};
 use crate::waves::{DISPATCH, gfx9_opcode, rdna_opcode};
 use crate::{Category, CounterSample, Dispatch, Field, Header, LoadedCode, TokenKind};
@@ -18,6 +18,7 @@ const REALTIME_KHZ: u32 = 100_000;
 const STALLED: u64 = 1;
 const ISSUED: u64 = 2;
 const WAITED: u64 = 3;
+const USUAL_PIPE: Pipe = Pipe { me: 1, pipe: 0 };
 
 /// Builds a trace from things that happen, given in any order of time.
 ///
@@ -67,14 +68,27 @@ impl TraceWriter {
 
     /// Software writes a user register, such as `0xc342`, which carries markers.
     pub fn write_register(&mut self, time: Cycle, address: u16, value: u32) {
-        self.register_token(time, TokenKind::Register, address.into(), value, false);
+        self.register_token(time, TokenKind::Register, USUAL_PIPE, address.into(), value, false);
     }
 
-    fn register_token(&mut self, time: Cycle, kind: TokenKind, address: u64, value: u32, compute: bool) {
-        // Everything comes from micro engine 1, which gfx9 register tokens call 0.
-        let me = (Field::Me, (!self.is_gfx9()).into());
+    pub(crate) fn write_compute_register(&mut self, time: Cycle, pipe: Pipe, address: u64, value: u32) {
+        let kind = if self.is_gfx9() { TokenKind::ComputeRegister } else { TokenKind::Register };
+        self.register_token(time, kind, pipe, address, value, true);
+    }
+
+    fn register_token(
+        &mut self,
+        time: Cycle,
+        kind: TokenKind,
+        pipe: Pipe,
+        address: u64,
+        value: u32,
+        compute: bool,
+    ) {
+        // gfx9 register tokens number the micro engines from one less.
         let fields = [
-            me,
+            (Field::Me, ((pipe.me + u8::from(self.is_gfx9())) % 2).into()),
+            (Field::Pipe, pipe.pipe.into()),
             (Field::Write, 1),
             (Field::Compute, compute.into()),
             (Field::Address, address),
@@ -89,15 +103,22 @@ impl TraceWriter {
     }
 
     fn enable_markers(&mut self) {
-        if !std::mem::replace(&mut self.markers_enabled, true) {
-            self.marker_word(Cycle(0), markers::ENABLE);
-            let rate = Packet { opcode: markers::SETTING, kind: markers::REALTIME_KHZ, data: REALTIME_KHZ };
+        if !self.markers_enabled {
+            self.announce_markers(Some(u64::from(REALTIME_KHZ) * 1000));
+        }
+    }
+
+    pub(crate) fn announce_markers(&mut self, realtime_hz: Option<u64>) {
+        self.markers_enabled = true;
+        self.marker_word(Cycle(0), markers::ENABLE);
+        if let Some(hz) = realtime_hz {
+            let rate =
+                Packet { opcode: markers::SETTING, kind: markers::REALTIME_KHZ, data: (hz / 1000) as u32 };
             self.marker_word(Cycle(0), rate.to_word());
         }
     }
 
-    fn code_marker(&mut self, time: Cycle, code: LoadedCode, commit: u32) {
-        self.enable_markers();
+    pub(crate) fn code_marker(&mut self, time: Cycle, code: LoadedCode, commit: u32) {
         let staged = [(markers::ID, code.id), (markers::ADDRESS, code.address.0), (markers::SIZE, code.size)];
         let halves = staged
             .into_iter()
@@ -110,24 +131,24 @@ impl TraceWriter {
 
     /// Announces a code object.
     pub fn load_code(&mut self, time: Cycle, code: LoadedCode) {
+        self.enable_markers();
         self.code_marker(time, code, markers::FROM_START);
     }
 
     /// Withdraws a code object.
     pub fn unload_code(&mut self, time: Cycle, id: u64) {
+        self.enable_markers();
         self.code_marker(time, LoadedCode { id, ..LoadedCode::default() }, markers::UNLOAD);
     }
 
     /// Launches the kernel at `entry`, a multiple of 256, with the sizes and flags of `shape`.
     pub fn dispatch(&mut self, time: Cycle, entry: GpuAddress, shape: &Dispatch) {
         for (address, value) in shape.register_writes(self.header, entry) {
-            if self.is_gfx9() {
-                self.register_token(time, TokenKind::ComputeRegister, address, value, true);
-            } else if address == register::INITIATOR {
+            if !self.is_gfx9() && address == register::INITIATOR {
                 let fields = [(Field::Me, 1), (Field::Type, DISPATCH), (Field::Value, value.into())];
                 self.token(time, TokenKind::RegisterInit, &fields);
             } else {
-                self.register_token(time, TokenKind::Register, address, value, true);
+                self.write_compute_register(time, USUAL_PIPE, address, value);
             }
         }
     }

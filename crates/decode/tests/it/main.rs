@@ -5,6 +5,7 @@ mod damage;
 mod generations;
 mod long_traces;
 mod matching;
+mod outline;
 mod programs;
 mod properties;
 mod recording;

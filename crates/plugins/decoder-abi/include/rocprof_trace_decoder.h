@@ -136,6 +136,18 @@ typedef struct rocprof_trace_decoder_handle_t {
   uint64_t handle;
 } rocprof_trace_decoder_handle_t;
 
+// A version of the interface.
+typedef struct rocprof_trace_decoder_version_t {
+  // Of this record, in bytes.
+  uint64_t size;
+  // The first number.
+  uint32_t major;
+  // The second number.
+  uint32_t minor;
+  // The third number.
+  uint32_t patch;
+} rocprof_trace_decoder_version_t;
+
 // A wave took or released a slot.
 typedef struct rocprofiler_thread_trace_decoder_occupancy_t {
   // The kernel's entry point.
@@ -237,7 +249,7 @@ typedef struct rocprofiler_thread_trace_decoder_event_t {
   uint16_t flags;
   // The code object's id, for a load or unload.
   uint64_t payload;
-  // 0.
+  // From a quick scan, where its token begins in the chunk. Otherwise 0.
   uint64_t byte_offset;
 } rocprofiler_thread_trace_decoder_event_t;
 
@@ -307,7 +319,7 @@ typedef struct rocprofiler_thread_trace_decoder_dispatch_t {
   uint32_t thread_dim[3];
   // The dispatch packet, or 0.
   uint64_t dispatch_pkt_addr;
-  // 0.
+  // From a quick scan, where its token begins in the chunk. Otherwise 0.
   uint64_t byte_offset;
   // The kernel's entry point.
   struct rocprofiler_thread_trace_decoder_pc_t entry_point;
@@ -382,23 +394,43 @@ rocprofiler_thread_trace_decoder_status rocprof_trace_decoder_parse(struct rocpr
                                                                     rocprof_trace_decoder_trace_callback_t records,
                                                                     void *user);
 
-// Not implemented.
+// Reports the dispatches and pipeline events of one chunk of a trace, with their offsets in it and with time 0.
+//
+// Chunk 0 has the header, and each chunk begins with a whole token. Threads may scan several at once: each waits for
+// the state that the one before leaves, and answers `OUT_OF_RESOURCES` after five seconds. A call without data only
+// asks whether scanning is supported.
+//
+// # Safety
+// `data` must be null or lead to `size` bytes, and `records` must keep its contract when given `user`.
 rocprofiler_thread_trace_decoder_status rocprof_trace_decoder_quick_scan(struct rocprof_trace_decoder_handle_t handle,
-                                                                         uint64_t _chunk_index,
-                                                                         const void *_data,
-                                                                         uint64_t _size,
-                                                                         rocprof_trace_decoder_trace_callback_t _records,
-                                                                         void *_user);
+                                                                         uint64_t chunk_index,
+                                                                         const void *data,
+                                                                         uint64_t size,
+                                                                         rocprof_trace_decoder_trace_callback_t records,
+                                                                         void *user);
 
-// Not implemented.
+// Writes a trace of its own with the bytes of a chunk from `first_offset` up to `end_offset`.
+//
+// The chunks before it must have been scanned. `output_size` gives the room at `output`, and gets the size of the
+// result. If the room is too small, the answer is `OUT_OF_RESOURCES`.
+//
+// # Safety
+// `data` must be null or lead to `size` bytes. `output_size` must be null or writable, and `output` null or with
+// room for that many bytes.
 rocprofiler_thread_trace_decoder_status rocprof_trace_decoder_build_standalone(struct rocprof_trace_decoder_handle_t handle,
-                                                                               uint64_t _chunk_index,
-                                                                               const void *_data,
-                                                                               uint64_t _size,
-                                                                               uint64_t _first_offset,
-                                                                               uint64_t _end_offset,
-                                                                               void *_output,
-                                                                               uint64_t *_output_size);
+                                                                               uint64_t chunk_index,
+                                                                               const void *data,
+                                                                               uint64_t size,
+                                                                               uint64_t first_offset,
+                                                                               uint64_t end_offset,
+                                                                               void *output,
+                                                                               uint64_t *output_size);
+
+// Gives the version of AMD's interface that this library has.
+//
+// # Safety
+// `version` must be null or writable.
+rocprofiler_thread_trace_decoder_status rocprof_trace_decoder_get_version(struct rocprof_trace_decoder_version_t *version);
 
 #ifdef __cplusplus
 }  // extern "C"

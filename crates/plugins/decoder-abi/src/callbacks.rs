@@ -6,7 +6,7 @@ use std::{ptr, slice};
 use wavetap_decode::{Code, Line};
 
 use crate::convert;
-use crate::types::{DataCallback, IsaCallback, RecordCallback, RecordKind, Status};
+use crate::types::{DataCallback, IsaCallback, RecordCallback, RecordKind, Status, StatusCode};
 
 /// A function of the caller's, with the pointer that it wants back.
 #[derive(Clone, Copy)]
@@ -35,15 +35,26 @@ impl Callback<RecordCallback> {
         }
     }
 
+    /// Passes on the caller's own status, if that is not success.
+    pub fn send_or_stop<T>(self, kind: RecordKind, mut record: T) -> Result<(), Status> {
+        use Status::*;
+        let code = self.call(kind, ptr::from_mut(&mut record).cast(), 1);
+        let failures =
+            [ErrorOutOfResources, ErrorInvalidArgument, ErrorInvalidShaderData, ErrorNotImplemented];
+        if code == Success as u32 {
+            Ok(())
+        } else {
+            Err(failures.into_iter().find(|&known| known as u32 == code).unwrap_or(Error))
+        }
+    }
+
     pub fn send_major(self, major: usize) {
         self.call(RecordKind::Gfxip, ptr::without_provenance_mut(major), 0);
     }
 
-    fn call(self, kind: RecordKind, records: *mut c_void, count: usize) {
-        if let Some(function) = self.function {
-            // SAFETY: `records` leads to `count` records that outlive the call; the rest was promised to `new`.
-            unsafe { function(kind as u32, records, count as u64, self.user) };
-        }
+    fn call(self, kind: RecordKind, records: *mut c_void, count: usize) -> StatusCode {
+        // SAFETY: `records` leads to `count` records that outlive the call; the rest was promised to `new`.
+        self.function.map_or(0, |function| unsafe { function(kind as u32, records, count as u64, self.user) })
     }
 }
 

@@ -10,6 +10,7 @@ use wavetap_core::Pc;
 use wavetap_decode::{Code, Line};
 
 use crate::callbacks::Callback;
+use crate::chunks::Chunks;
 use crate::types::{DataCallback, Handle, IsaCallback, Status};
 
 /// A parse works on a copy, so that callbacks and other threads can use the handle meanwhile.
@@ -18,6 +19,7 @@ pub struct State {
     pub code: LoadedObjects,
     pub isa: Option<Callback<IsaCallback>>,
     pub data: Option<Callback<DataCallback>>,
+    pub chunks: Arc<Chunks>,
 }
 
 fn states() -> MutexGuard<'static, BTreeMap<u64, State>> {

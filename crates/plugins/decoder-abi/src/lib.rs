@@ -4,6 +4,7 @@
 //! Callbacks run on the calling thread, and no panic crosses into the caller.
 
 mod callbacks;
+mod chunks;
 mod convert;
 mod delivery;
 mod handles;
@@ -15,7 +16,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::slice;
 
 use wavetap_codeobj::CodeObject;
-use wavetap_decode::Code;
+use wavetap_decode::{Code, LandmarkKind};
 
 use crate::callbacks::{Callback, Disassembly};
 use crate::delivery::Parse;
@@ -216,34 +217,99 @@ pub unsafe extern "C" fn rocprof_trace_decoder_parse(
     })
 }
 
-fn not_implemented(handle: Handle) -> Status {
-    guarded(Status::Error, || handles::with(handle, |_| Err(Status::ErrorNotImplemented))?)
+/// Reports the dispatches and pipeline events of one chunk of a trace, with their offsets in it and with time 0.
+///
+/// Chunk 0 has the header, and each chunk begins with a whole token. Threads may scan several at once: each waits for
+/// the state that the one before leaves, and answers `OUT_OF_RESOURCES` after five seconds. A call without data only
+/// asks whether scanning is supported.
+///
+/// # Safety
+/// `data` must be null or lead to `size` bytes, and `records` must keep its contract when given `user`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rocprof_trace_decoder_quick_scan(
+    handle: Handle,
+    chunk_index: u64,
+    data: *const c_void,
+    size: u64,
+    records: RecordCallback,
+    user: *mut c_void,
+) -> Status {
+    guarded(Status::ErrorInvalidShaderData, || {
+        let chunks = handles::with(handle, |state| state.chunks.clone())?;
+        if data.is_null() || size == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller's promise.
+        let (chunk, records) = unsafe { (bytes(data, size)?, Callback::new(records, user).ok_or(INVALID)?) };
+        for landmark in chunks.scan(chunk_index, chunk)? {
+            let byte_offset = landmark.offset;
+            match landmark.kind {
+                LandmarkKind::Dispatch(dispatch) => {
+                    records.send_or_stop(
+                        RecordKind::Dispatch,
+                        Dispatch { byte_offset, ..convert::dispatch(&dispatch) },
+                    )?;
+                }
+                LandmarkKind::Event(event) => {
+                    let Some(event) = convert::event(&event) else { continue };
+                    records.send_or_stop(RecordKind::Event, Event { byte_offset, ..event })?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    })
 }
 
-/// Not implemented.
+/// Writes a trace of its own with the bytes of a chunk from `first_offset` up to `end_offset`.
+///
+/// The chunks before it must have been scanned. `output_size` gives the room at `output`, and gets the size of the
+/// result. If the room is too small, the answer is `OUT_OF_RESOURCES`.
+///
+/// # Safety
+/// `data` must be null or lead to `size` bytes. `output_size` must be null or writable, and `output` null or with
+/// room for that many bytes.
 #[unsafe(no_mangle)]
-pub extern "C" fn rocprof_trace_decoder_quick_scan(
+pub unsafe extern "C" fn rocprof_trace_decoder_build_standalone(
     handle: Handle,
-    _chunk_index: u64,
-    _data: *const c_void,
-    _size: u64,
-    _records: RecordCallback,
-    _user: *mut c_void,
+    chunk_index: u64,
+    data: *const c_void,
+    size: u64,
+    first_offset: u64,
+    end_offset: u64,
+    output: *mut c_void,
+    output_size: *mut u64,
 ) -> Status {
-    not_implemented(handle)
+    guarded(Status::ErrorInvalidShaderData, || {
+        let chunks = handles::with(handle, |state| state.chunks.clone())?;
+        // SAFETY: the caller's promise.
+        let (chunk, room) = unsafe { (bytes(data, size)?, output_size.as_mut().ok_or(INVALID)?) };
+        let trace = match chunks.state(chunk_index, chunk)?.build_standalone(chunk, first_offset..end_offset)
+        {
+            Ok(_) if output.is_null() => return Err(INVALID),
+            Ok(trace) => trace,
+            Err(wavetap_decode::Error::OutsideTrace { .. }) => return Err(INVALID),
+            Err(_) => return Err(Status::ErrorInvalidShaderData),
+        };
+        if std::mem::replace(room, trace.len() as u64) < trace.len() as u64 {
+            return Err(Status::ErrorOutOfResources);
+        }
+        // SAFETY: `output` has room for at least as many bytes, by the caller's promise.
+        unsafe { output.cast::<u8>().copy_from_nonoverlapping(trace.as_ptr(), trace.len()) };
+        Ok(())
+    })
 }
 
-/// Not implemented.
+/// Gives the version of AMD's interface that this library has.
+///
+/// # Safety
+/// `version` must be null or writable.
 #[unsafe(no_mangle)]
-pub extern "C" fn rocprof_trace_decoder_build_standalone(
-    handle: Handle,
-    _chunk_index: u64,
-    _data: *const c_void,
-    _size: u64,
-    _first_offset: u64,
-    _end_offset: u64,
-    _output: *mut c_void,
-    _output_size: *mut u64,
-) -> Status {
-    not_implemented(handle)
+pub unsafe extern "C" fn rocprof_trace_decoder_get_version(version: *mut Version) -> Status {
+    if version.is_null() {
+        return INVALID;
+    }
+    // SAFETY: the caller's promise.
+    unsafe { version.write(Version { size: size_of::<Version>() as u64, major: 0, minor: 2, patch: 2 }) };
+    Status::Success
 }

@@ -100,6 +100,19 @@ pub struct Handle {
     pub handle: u64,
 }
 
+/// A version of the interface.
+#[repr(C)]
+pub struct Version {
+    /// Of this record, in bytes.
+    pub size: u64,
+    /// The first number.
+    pub major: u32,
+    /// The second number.
+    pub minor: u32,
+    /// The third number.
+    pub patch: u32,
+}
+
 /// The place of an instruction. All zero means unknown.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -221,7 +234,7 @@ pub struct Event {
     pub flags: u16,
     /// The code object's id, for a load or unload.
     pub payload: u64,
-    /// 0.
+    /// From a quick scan, where its token begins in the chunk. Otherwise 0.
     pub byte_offset: u64,
 }
 
@@ -298,7 +311,7 @@ pub struct Dispatch {
     pub thread_dim: [u32; 3],
     /// The dispatch packet, or 0.
     pub dispatch_pkt_addr: u64,
-    /// 0.
+    /// From a quick scan, where its token begins in the chunk. Otherwise 0.
     pub byte_offset: u64,
     /// The kernel's entry point.
     pub entry_point: Pc,

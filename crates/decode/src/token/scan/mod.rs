@@ -75,7 +75,36 @@ impl<R: Read> Scanner<R> {
         if tokens.format.generation == Generation::Gfx9 && holds_no_tokens(behind_header) {
             return Err(Error::NotTokens);
         }
-        Ok(Self { tokens, run: Box::new([Scanned::default(); RUN]), held: 0..0, ended: false, failure: None })
+        Ok(Self::of(tokens))
+    }
+
+    /// For an input that begins with a token, somewhere behind the header.
+    pub fn behind_header(header: Header, input: R) -> Result<Self, Error> {
+        Tokens::behind_header(header, input).map(Self::of)
+    }
+
+    fn of(tokens: Tokens<R>) -> Self {
+        Self { tokens, run: Box::new([Scanned::default(); RUN]), held: 0..0, ended: false, failure: None }
+    }
+
+    /// Steps over common tokens to the next other one, if that begins in front of `end_bit`. A few common ones come too.
+    pub fn next_rare_token(&mut self, end_bit: u64) -> Result<Option<Token>, Error> {
+        if self.bit_offset() >= end_bit {
+            return Ok(None);
+        }
+        // The fast loops stop only at the window's end, so they are kept from a window that holds `end_bit`.
+        if end_bit / 8 > self.tokens.window.bytes_read() {
+            self.take_common_tokens(0);
+        }
+        self.tokens.read()
+    }
+
+    pub fn bit_offset(&self) -> u64 {
+        self.tokens.window.bit_offset()
+    }
+
+    pub fn absolute_clock(&self) -> Option<u64> {
+        self.tokens.absolute_clock()
     }
 
     pub fn header(&self) -> Header {

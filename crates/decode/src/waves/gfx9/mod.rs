@@ -157,7 +157,7 @@ impl Gfx9 {
                 if let Some(wave) =
                     self.waves[traced_slot(place)].as_mut().filter(|wave| wave.phase == Phase::Running)
                 {
-                    wave.track.learn_pc(engine.code.translate(GpuAddress(token.get(Field::Pc) * 4)));
+                    wave.track.learn_pc(engine.setup.code.translate(GpuAddress(token.get(Field::Pc) * 4)));
                 }
             }
             TokenKind::Data => {
@@ -165,10 +165,8 @@ impl Gfx9 {
                 engine.batch.shader_data.push(ShaderData { time, place, value, ..ShaderData::default() });
             }
             TokenKind::Misc => self.misc(time, token.get(Field::Type), engine),
-            TokenKind::Register if token.flag(Field::Write) => write_register(time, token, engine),
-            TokenKind::ComputeRegister => write_compute_register(time, token, engine),
             TokenKind::Perf if !token.flag(Field::Array) => engine.counters.add(counter_sample(time, token)),
-            _ => {}
+            _ => apply_command(time, token, engine),
         }
     }
 
@@ -224,6 +222,14 @@ impl Gfx9 {
             }
             _ => {}
         }
+    }
+}
+
+pub fn apply_command(time: Cycle, token: Fields, engine: &mut Engine) {
+    match token.kind() {
+        TokenKind::Register if token.flag(Field::Write) => write_register(time, token, engine),
+        TokenKind::ComputeRegister => write_compute_register(time, token, engine),
+        _ => {}
     }
 }
 

@@ -25,7 +25,16 @@ pub fn shader_data(time: Cycle, token: Fields, engine: &mut Engine) {
     }
 }
 
-pub fn write_register(time: Cycle, token: Fields, engine: &mut Engine) {
+pub fn apply_command(time: Cycle, token: Fields, engine: &mut Engine) {
+    match token.kind() {
+        TokenKind::Register => write_register(time, token, engine),
+        TokenKind::RegisterInit => initiate(time, token, engine),
+        TokenKind::Event => pipeline_event(time, token, engine),
+        _ => {}
+    }
+}
+
+fn write_register(time: Cycle, token: Fields, engine: &mut Engine) {
     let (address, value, compute) =
         (token.get(Field::Address), token.get(Field::Value) as u32, token.flag(Field::Compute));
     if compute {
@@ -36,14 +45,14 @@ pub fn write_register(time: Cycle, token: Fields, engine: &mut Engine) {
     }
 }
 
-pub fn initiate(time: Cycle, token: Fields, engine: &mut Engine) {
+fn initiate(time: Cycle, token: Fields, engine: &mut Engine) {
     let initiator = token.get(Field::Value) as u32;
     if token.get(Field::Type) == DISPATCH && initiator & 1 == 1 {
         engine.dispatch(time, pipe(token), initiator);
     }
 }
 
-pub fn pipeline_event(time: Cycle, token: Fields, engine: &mut Engine) {
+fn pipeline_event(time: Cycle, token: Fields, engine: &mut Engine) {
     let kind = match token.get(Field::Type) {
         0x07 => EventKind::PartialFlush,
         0x04 | 0x06 | 0x14 | 0x16 => EventKind::CacheFlush,

@@ -10,7 +10,7 @@ use std::hint::select_unpredictable;
 use wavetap_core::{Cycle, Generation, GpuAddress, WavePlace};
 
 use self::events::Cluster;
-pub use self::events::DISPATCH;
+pub use self::events::{DISPATCH, apply_command};
 use self::opcode::{Opcode, Opcodes, Rule, VALU_TOKEN};
 use self::recent::RecentSlots;
 use self::wave::{Condition, RdnaWave};
@@ -215,9 +215,9 @@ impl Rdna {
             TokenKind::Misc => self.misc(time, token, engine),
             TokenKind::Header => self.new_header(scanned.bits, engine),
             TokenKind::Data | TokenKind::DataShort => events::shader_data(time, token, engine),
-            TokenKind::Register => events::write_register(time, token, engine),
-            TokenKind::RegisterInit => events::initiate(time, token, engine),
-            TokenKind::Event => events::pipeline_event(time, token, engine),
+            TokenKind::Register | TokenKind::RegisterInit | TokenKind::Event => {
+                apply_command(time, token, engine)
+            }
             kind => {
                 engine.summary.invalid_tokens += u64::from(kind == TokenKind::Unassigned);
                 self.recovering = false;
@@ -229,7 +229,7 @@ impl Rdna {
         if let Some(wave) = &mut self.waves[slot % SLOTS] {
             wave.close_barrier(time);
             if !wave.condition.contains(Condition::SUSPENDED) {
-                wave.track.learn_pc(engine.code.translate(GpuAddress(address)));
+                wave.track.learn_pc(engine.setup.code.translate(GpuAddress(address)));
             }
         }
     }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <threads.h>
 
 #include "rocprof_trace_decoder.h"
 
@@ -79,10 +80,49 @@ static void misuse(rocprof_trace_decoder_handle_t handle, file_t trace, file_t c
     assert(rocprof_trace_decoder_parse(handle, code.data, code.size, count, &totals) == STATUS(ERROR_INVALID_SHADER_DATA));
     assert(rocprof_trace_decoder_codeobj_load(handle, 9, 0, 0, trace.data, trace.size) == STATUS(ERROR));
     assert(rocprof_trace_decoder_codeobj_unload(handle, 9) == STATUS(ERROR));
-    assert(rocprof_trace_decoder_quick_scan(handle, 0, trace.data, trace.size, count, &totals) == STATUS(ERROR_NOT_IMPLEMENTED));
     assert(!strcmp(rocprof_trace_decoder_get_status_string(99), "STATUS_UNKNOWN"));
     assert(strstr(rocprof_trace_decoder_get_status_string(STATUS(SUCCESS)), "_SUCCESS"));
     assert(strstr(rocprof_trace_decoder_get_info_string(ROCPROFILER_THREAD_TRACE_DECODER_INFO_DATA_LOST), "lost"));
+}
+
+static uint32_t note_dispatch(uint32_t kind, void *records, uint64_t size, void *user) {
+    const rocprofiler_thread_trace_decoder_dispatch_t *dispatch = records;
+    if (kind != RECORD(DISPATCH)) return STATUS(SUCCESS);
+    assert(size == 1 && dispatch->time == 0 && dispatch->entry_point.code_object_id == 1);
+    *(uint64_t *)user = dispatch->byte_offset;
+    return STATUS(SUCCESS);
+}
+
+typedef struct { rocprof_trace_decoder_handle_t handle; file_t chunk; uint64_t offset; } scan_t;
+
+static int scan_second_chunk(void *argument) {
+    scan_t *scan = argument;
+    return rocprof_trace_decoder_quick_scan(scan->handle, 1, scan->chunk.data, scan->chunk.size, note_dispatch, &scan->offset);
+}
+
+/* Parts the trace just in front of its dispatch, and starts on the second chunk first. */
+static file_t cut_out_dispatch(rocprof_trace_decoder_handle_t handle, file_t trace) {
+    uint64_t border = 0, none = 0;
+    assert(!rocprof_trace_decoder_quick_scan(handle, 0, NULL, 0, NULL, NULL));
+    assert(!rocprof_trace_decoder_quick_scan(handle, 0, trace.data, trace.size, note_dispatch, &border) && border > 8);
+
+    scan_t scan = {{0}, {trace.data + border, trace.size - border, 0}, 99};
+    assert(!rocprof_trace_decoder_create_handle(&scan.handle));
+    thrd_t thread;
+    int status;
+    assert(thrd_create(&thread, scan_second_chunk, &scan) == thrd_success);
+    assert(!rocprof_trace_decoder_quick_scan(scan.handle, 0, trace.data, border, note_dispatch, &none) && none == 0);
+    assert(thrd_join(thread, &status) == thrd_success && status == STATUS(SUCCESS) && scan.offset == 0);
+
+    file_t cut = {malloc(2 * trace.size), 1, 0};
+#define BUILD(index, end) \
+    rocprof_trace_decoder_build_standalone(scan.handle, index, scan.chunk.data, scan.chunk.size, 0, end, cut.data, &cut.size)
+    assert(BUILD(7, scan.chunk.size) == STATUS(ERROR_INVALID_ARGUMENT));
+    assert(BUILD(1, UINT64_MAX) == STATUS(ERROR_INVALID_ARGUMENT));
+    assert(BUILD(1, scan.chunk.size) == STATUS(ERROR_OUT_OF_RESOURCES) && cut.size > scan.chunk.size);
+    assert(BUILD(1, scan.chunk.size) == STATUS(SUCCESS));
+    assert(!rocprof_trace_decoder_destroy_handle(scan.handle));
+    return cut;
 }
 
 int main(int argc, char **argv) {
@@ -95,6 +135,14 @@ int main(int argc, char **argv) {
     assert(!rocprof_trace_decoder_codeobj_load(handle, 1, strtoull(argv[3], NULL, 0), 1 << 20, code.data, code.size));
     free(code.data);
     show("loaded", handle, trace);
+
+    file_t cut = cut_out_dispatch(handle, trace);
+    show("cut", handle, cut);
+    free(cut.data);
+
+    rocprof_trace_decoder_version_t version;
+    assert(rocprof_trace_decoder_get_version(NULL) == STATUS(ERROR_INVALID_ARGUMENT));
+    assert(!rocprof_trace_decoder_get_version(&version) && version.size == 24 && version.minor == 2 && version.patch == 2);
 
     file_t twice = {trace.data, trace.size, 2};
     assert(!rocprof_trace_decoder_set_se_data_callback(handle, repeat_trace, &twice));

@@ -27,7 +27,7 @@ fn a_c_program_uses_the_handle_interface() {
     std::fs::copy(library(), file("librocprof-trace-decoder.so.0.2")).unwrap();
     output(
         Command::new(compiler)
-            .args(["-std=c11", "-Wall", "-Wextra", "-Werror", "-I"])
+            .args(["-std=c11", "-Wall", "-Wextra", "-Werror", "-pthread", "-I"])
             .args([
                 sources.join("include"),
                 sources.join("tests/it/handles.c"),
@@ -57,6 +57,7 @@ fn a_c_program_uses_the_handle_interface() {
     };
     let expected = [
         line("loaded", 1, native.instructions, 0),
+        line("cut", 1, native.instructions, 0),
         line("twice", 2, 2 * native.instructions, 0),
         line("text", 1, native.waves_traced, 1),
         line("unloaded", 1, 0, 1),
