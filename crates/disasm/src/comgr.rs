@@ -1,13 +1,14 @@
 //! The disassembler of ROCm's code object manager.
 
 use std::ffi::{CStr, CString, c_char, c_void};
+use std::path::Path;
 use std::ptr;
 
 use wavetap_core::Target;
 use wavetap_sys::comgr::{AMD_COMGR_STATUS_SUCCESS, Comgr, amd_comgr_disassembly_info_t};
 use wavetap_sys::{Library, Search};
 
-use crate::{Backend, Padded, Printer};
+use crate::library::{Cause, Padded, Printer};
 
 struct ComgrPrinter {
     comgr: Library<Comgr>,
@@ -20,8 +21,10 @@ struct Call<'a> {
     text: Option<String>,
 }
 
-pub(crate) fn open(chip: Target, search: &Search) -> Option<Backend> {
-    let comgr = Comgr::find(search).ok()?;
+/// `None` if the file is no comgr.
+pub(crate) fn open(chip: Target, path: &Path) -> Option<Result<Box<dyn Printer>, Cause>> {
+    let not_comgr = |error: &_| tracing::debug!(%error, "not comgr, so trying it as libLLVM");
+    let comgr = Comgr::find(&Search::file(path)).inspect_err(not_comgr).ok()?;
     let isa = CString::new(format!("amdgcn-amd-amdhsa--{chip}")).ok()?;
     let mut info = amd_comgr_disassembly_info_t { handle: 0 };
     // SAFETY: the name is a C string, and `info` can be written. An unknown chip is an error status.
@@ -34,8 +37,10 @@ pub(crate) fn open(chip: Target, search: &Search) -> Option<Backend> {
             &mut info,
         )
     };
-    let path = comgr.path().to_owned();
-    (status == AMD_COMGR_STATUS_SUCCESS).then(|| Backend::new(&path, ComgrPrinter { comgr, info }))
+    Some(match status {
+        AMD_COMGR_STATUS_SUCCESS => Ok(Box::new(ComgrPrinter { comgr, info })),
+        _ => Err(Cause::UnknownChip(chip)),
+    })
 }
 
 impl Printer for ComgrPrinter {

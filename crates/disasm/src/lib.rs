@@ -1,86 +1,87 @@
-//! The text of AMD GPU instructions, with operands, from comgr or libLLVM.
+//! The text of AMD GPU instructions, with operands, as LLVM 22 prints it.
 //!
-//! The libraries are opened at run time, on first use. The first that knows the GPU is taken: ROCm's comgr,
-//! a system libLLVM (16 or later), the Rust toolchain's libLLVM. With none of them, and for an instruction
-//! that they reject, the text is the mnemonic and the raw dwords. Text is for people: whatever a result
-//! depends on comes from `wavetap-isa`.
+//! It comes from the tables of `wavetap-isa`, so nothing is loaded, unless [`LIBRARY_VARIABLE`] names a comgr or
+//! libLLVM. An instruction that LLVM rejects is printed as its mnemonic and raw dwords. Text is for people:
+//! whatever a result depends on comes from `wavetap-isa`.
 //!
 //! ```
-//! let disassembler = wavetap_disasm::Disassembler::new("gfx942".parse()?);
-//! let text = disassembler.text(&[0x70, 0x0f, 0x8c, 0xbf]);
-//! assert!(text == "s_waitcnt vmcnt(0)" || text == "s_waitcnt [0xbf8c0f70]");
+//! let disassembler = wavetap_disasm::Disassembler::builtin("gfx942".parse()?);
+//! assert_eq!(disassembler.text(&[0x70, 0x0f, 0x8c, 0xbf]), "s_waitcnt vmcnt(0)");
 //! # Ok::<(), wavetap_core::UnknownTarget>(())
 //! ```
 
 mod comgr;
 mod hazards;
+mod library;
 mod llvm;
-mod llvm_search;
 
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::OnceLock;
 use std::{env, fmt};
 
 use wavetap_core::Target;
-use wavetap_isa::{DecodeError, MAX_INSTRUCTION_SIZE};
-use wavetap_sys::Search;
+use wavetap_isa::{DecodeError, Instruction};
 
-/// The environment variable that overrides the search: the path of a library, or `none`.
+use crate::library::Library;
+pub use crate::library::LibraryError;
+
+/// The environment variable that says where text comes from: [`BUILTIN`], which is the default, the path of a
+/// comgr or libLLVM, or `none` for raw dwords.
 pub const LIBRARY_VARIABLE: &str = "WAVETAP_DISASSEMBLER";
 
-/// An instruction followed by zeros. LLVM crashes if it finds no bytes where it expects a literal.
-type Padded = [u8; 2 * MAX_INSTRUCTION_SIZE];
+/// The name of the built-in disassembler.
+pub const BUILTIN: &str = "builtin";
 
-/// A library's disassembler for one GPU.
-trait Printer: Send {
-    /// The text of the first instruction, and its size.
-    fn print(&mut self, bytes: &Padded) -> Option<(String, usize)>;
+/// Enough for most instructions, so that their text is allocated once.
+const USUAL_LENGTH: usize = 64;
+
+enum Source {
+    Builtin,
+    Library(Library),
+    /// The built-in tables stand in.
+    Failed(LibraryError),
+    None,
 }
 
-struct Backend {
-    library: PathBuf,
-    printer: Mutex<Box<dyn Printer>>,
-}
-
-impl Backend {
-    fn new(library: &Path, printer: impl Printer + 'static) -> Self {
-        Self { library: library.to_owned(), printer: Mutex::new(Box::new(printer)) }
-    }
-
-    fn find(chip: Target) -> Option<Self> {
-        match env::var_os(LIBRARY_VARIABLE).filter(|choice| !choice.is_empty()) {
-            Some(choice) if choice == "none" => None,
-            Some(library) => Self::open(chip, library.as_ref()),
-            None => comgr::open(chip, &Search::from_environment())
-                .or_else(|| llvm_search::candidates().find_map(|library| llvm::open(chip, &library))),
+impl Source {
+    fn from_environment(target: Target) -> Self {
+        let choice =
+            env::var_os(LIBRARY_VARIABLE).filter(|choice| !choice.is_empty()).unwrap_or(BUILTIN.into());
+        tracing::debug!(%target, ?choice, "choosing a disassembler");
+        match choice.to_str() {
+            Some(BUILTIN) => Self::Builtin,
+            Some("none") => Self::None,
+            _ => Library::open(target, choice.as_ref()).map_or_else(Self::Failed, Self::Library),
         }
-    }
-
-    fn open(chip: Target, library: &Path) -> Option<Self> {
-        comgr::open(chip, &Search::file(library)).or_else(|| llvm::open(chip, library))
     }
 }
 
 /// Prints the instructions of one GPU. It can be shared between threads.
 pub struct Disassembler {
     target: Target,
-    backend: OnceLock<Option<Backend>>,
+    source: OnceLock<Source>,
 }
 
 impl Disassembler {
-    /// A disassembler that looks for a library when it is first used.
+    /// The disassembler that [`LIBRARY_VARIABLE`] names when it is first used. See [`problem`](Self::problem).
     pub fn new(target: Target) -> Self {
-        Self { target, backend: OnceLock::new() }
+        Self { target, source: OnceLock::new() }
+    }
+
+    /// The built-in disassembler, whatever the environment says.
+    pub fn builtin(target: Target) -> Self {
+        Self { target, source: Source::Builtin.into() }
     }
 
     /// A disassembler that uses this comgr or libLLVM, if it loads and knows the GPU.
     pub fn with_library(target: Target, library: &Path) -> Option<Self> {
-        Some(Self { target, backend: Some(Backend::open(known_chip(target), library)?).into() })
+        Some(Self { target, source: Source::Library(Library::open(target, library).ok()?).into() })
     }
 
-    /// A disassembler that prints raw dwords for operands, the same on every machine.
+    /// A disassembler that prints raw dwords for operands.
     pub fn without_library(target: Target) -> Self {
-        Self { target, backend: OnceLock::from(None) }
+        Self { target, source: Source::None.into() }
     }
 
     /// The GPU whose instructions it prints.
@@ -88,10 +89,25 @@ impl Disassembler {
         self.target
     }
 
-    /// The library in use, if any. Opening one takes tens of milliseconds, which a call of this on a spare
-    /// thread hides.
+    /// The library in use, if any.
     pub fn library(&self) -> Option<&Path> {
-        self.backend().map(|backend| backend.library.as_path())
+        match self.source() {
+            Source::Library(library) => Some(library.path()),
+            Source::Builtin | Source::Failed(_) | Source::None => None,
+        }
+    }
+
+    /// Whether it prints operands, and not raw dwords.
+    pub fn has_operands(&self) -> bool {
+        !matches!(self.source(), Source::None)
+    }
+
+    /// Why the library that [`LIBRARY_VARIABLE`] names is not used. The text is then the built-in one.
+    pub fn problem(&self) -> Option<&LibraryError> {
+        match self.source() {
+            Source::Failed(error) => Some(error),
+            Source::Builtin | Source::Library(_) | Source::None => None,
+        }
     }
 
     /// The instruction at the start of `bytes` as one line, such as `v_add_f32_e32 v0, v1, v2`.
@@ -101,8 +117,8 @@ impl Disassembler {
         match wavetap_isa::decode(self.target, bytes) {
             Ok(instruction) => {
                 let bytes = &bytes[..instruction.size()];
-                let printed = hazards::is_safe(self.target, &instruction).then(|| self.print(bytes));
-                printed.flatten().unwrap_or_else(|| format!("{} [{}]", instruction.mnemonic(), dwords(bytes)))
+                let raw = || format!("{} [{}]", instruction.mnemonic(), dwords(bytes));
+                self.print(&instruction, bytes).unwrap_or_else(raw)
             }
             Err(DecodeError::OutOfBytes { available: ..4, .. }) => {
                 let bytes: Vec<_> = bytes.iter().map(|byte| format!(" {byte:#04x}")).collect();
@@ -112,17 +128,21 @@ impl Disassembler {
         }
     }
 
-    fn backend(&self) -> Option<&Backend> {
-        self.backend.get_or_init(|| Backend::find(known_chip(self.target))).as_ref()
+    fn source(&self) -> &Source {
+        self.source.get_or_init(|| Source::from_environment(self.target))
     }
 
-    fn print(&self, instruction: &[u8]) -> Option<String> {
-        let mut padded: Padded = [0; _];
-        padded[..instruction.len()].copy_from_slice(instruction);
-        let mut printer = self.backend()?.printer.lock().unwrap_or_else(PoisonError::into_inner);
-        let (text, size) = printer.print(&padded)?;
-        // Another size means that the library read it as something else.
-        (size == instruction.len()).then(|| text.trim().lines().next().map(str::to_owned))?
+    fn print(&self, instruction: &Instruction, bytes: &[u8]) -> Option<String> {
+        match self.source() {
+            Source::Builtin | Source::Failed(_) => {
+                let mut text = String::with_capacity(USUAL_LENGTH);
+                write!(text, "{}", instruction.text()?).ok().map(|()| text)
+            }
+            Source::Library(library) => {
+                hazards::is_safe(self.target, instruction).then(|| library.print(bytes))?
+            }
+            Source::None => None,
+        }
     }
 }
 
@@ -130,17 +150,6 @@ impl fmt::Debug for Disassembler {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Disassembler").field("target", &self.target).finish_non_exhaustive()
     }
-}
-
-/// A chip with the same instructions that more versions of LLVM know.
-fn known_chip(target: Target) -> Target {
-    let version = match target.version() {
-        (9, 4, _) => (9, 4, 2),
-        (10, 3, _) => (10, 3, 0),
-        (11, minor, _) => (11, minor, 0),
-        version => version,
-    };
-    Target::from_version(version).unwrap_or(target)
 }
 
 fn dwords(bytes: &[u8]) -> String {

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use libloading::Library;
 use wavetap_core::Target;
 
-use crate::{Backend, Padded, Printer};
+use crate::library::{Cause, Padded, Printer};
 
 /// The first LLVM that can say which version it is.
 pub(crate) const OLDEST_VERSION: u32 = 16;
@@ -40,39 +40,49 @@ struct Llvm {
 unsafe impl Send for Llvm {}
 
 /// LLVM ends the process when asked for a chip that it does not know, so the version has to tell.
-fn first_version_with(chip: Target) -> u32 {
-    match chip.version() {
-        (12, 5.., _) => 22,
-        (9, 5, _) => 20,
-        (12, ..) => 19,
+fn first_version_with(chip: Target) -> Option<u32> {
+    Some(match chip.version() {
+        (9, 0, _) | (10, 1 | 3, _) | (11, 0, _) => OLDEST_VERSION,
         (9, 4, _) | (11, 5, _) => 17,
-        _ => OLDEST_VERSION,
-    }
+        (12, 0, _) => 19,
+        (9, 5, _) => 20,
+        (12, 5, _) => 22,
+        _ => return None,
+    })
 }
 
-pub(crate) fn open(chip: Target, path: &Path) -> Option<Backend> {
+pub(crate) fn open(chip: Target, path: &Path) -> Result<Box<dyn Printer>, Cause> {
     // LLVM's target registry has no lock of its own.
     static REGISTRY: Mutex<()> = Mutex::new(());
     let _registry = REGISTRY.lock().unwrap_or_else(PoisonError::into_inner);
-    let name = CString::new(chip.name()).ok()?;
+    let name = CString::new(chip.name()).map_err(|_| Cause::UnknownChip(chip))?;
+    let foreign = |error| {
+        tracing::debug!(%error, "a function of libLLVM is missing");
+        Cause::Foreign
+    };
     // SAFETY: the library is LLVM, whose initialisers only register options. Each symbol has the signature
     // in llvm-c, and the library is never unloaded, so the function pointers stay valid.
     unsafe {
-        let library = ManuallyDrop::new(Library::new(path).ok()?);
+        let library =
+            ManuallyDrop::new(Library::new(path).map_err(|error| Cause::Unloadable(error.to_string()))?);
         let (mut major, mut minor, mut patch) = (0, 0, 0);
-        library.get::<GetVersion>(b"LLVMGetVersion").ok()?(&mut major, &mut minor, &mut patch);
-        if major < first_version_with(chip) {
-            return None;
+        library.get::<GetVersion>(b"LLVMGetVersion").map_err(foreign)?(&mut major, &mut minor, &mut patch);
+        if first_version_with(chip).is_none_or(|first| major < first) {
+            return Err(Cause::UnknownChip(chip));
         }
         for initializer in INITIALIZERS {
-            library.get::<Initialize>(initializer.as_bytes()).ok()?();
+            library.get::<Initialize>(initializer.as_bytes()).map_err(foreign)?();
         }
-        let create = *library.get::<Create>(b"LLVMCreateDisasmCPU").ok()?;
-        let disassemble = *library.get(b"LLVMDisasmInstruction").ok()?;
-        let dispose = *library.get(b"LLVMDisasmDispose").ok()?;
+        let create = *library.get::<Create>(b"LLVMCreateDisasmCPU").map_err(foreign)?;
+        let disassemble = *library.get(b"LLVMDisasmInstruction").map_err(foreign)?;
+        let dispose = *library.get(b"LLVMDisasmDispose").map_err(foreign)?;
         let triple = c"amdgcn-amd-amdhsa";
         let context = create(triple.as_ptr(), name.as_ptr(), ptr::null_mut(), 0, ptr::null(), ptr::null());
-        Some(Backend::new(path, Llvm { context: NonNull::new(context)?, disassemble, dispose }))
+        Ok(Box::new(Llvm {
+            context: NonNull::new(context).ok_or(Cause::UnknownChip(chip))?,
+            disassemble,
+            dispose,
+        }))
     }
 }
 

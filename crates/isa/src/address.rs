@@ -1,8 +1,9 @@
 //! The operands from which a memory instruction forms its address.
 
-use wavetap_core::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12, Gfx1250};
+use wavetap_core::Generation::{Gfx9, Gfx10, Gfx11, Gfx12, Gfx1250};
 use wavetap_core::Target;
 
+use crate::family::Family;
 use crate::{Encoding, Instruction, RegisterSet};
 
 /// An address is the sum of a base and all the offsets. Scalar registers go by their operand numbers.
@@ -159,41 +160,20 @@ impl Instruction {
         })
     }
 
-    /// The size of one lane's data, from the words of the mnemonic.
-    pub(crate) fn data_bytes(&self) -> u32 {
-        let size = |word| {
-            Some(match word {
-                "byte" | "ubyte" | "sbyte" | "b8" | "u8" | "i8" => 1,
-                "short" | "ushort" | "sshort" | "b16" | "u16" | "i16" => 2,
-                "dwordx2" | "x2" | "b64" | "u64" | "i64" | "f64" | "xy" => 8,
-                "dwordx3" | "b96" | "xyz" => 12,
-                "dwordx4" | "b128" | "xyzw" => 16,
-                "dwordx8" | "b256" => 32,
-                "dwordx16" | "b512" => 64,
-                _ => return None,
-            })
-        };
-        self.mnemonic().split('_').find_map(size).unwrap_or(4)
+    fn data_bytes(&self) -> u32 {
+        self.bytes_per_lane().unwrap_or_default()
     }
 
     /// An operand number, unless it is `null`.
     fn scalar_register(&self, operand: u32) -> Option<u8> {
-        (Some(operand) != null_operand(self.generation())).then_some(operand as u8)
+        (Some(operand) != Family::of(self.generation())?.null).then_some(operand as u8)
     }
 
-    pub(crate) fn is_set(&self, bit: u32) -> bool {
+    fn is_set(&self, bit: u32) -> bool {
         self.bits(bit, 1) != 0
     }
 
     fn signed(&self, low: u32, width: u32) -> i32 {
         (self.bits(low, width) << (32 - width)) as i32 >> (32 - width)
-    }
-}
-
-pub(crate) fn null_operand(generation: Generation) -> Option<u32> {
-    match generation {
-        Gfx9 => None,
-        Gfx10 => Some(125),
-        _ => Some(124),
     }
 }

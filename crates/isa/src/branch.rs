@@ -1,6 +1,8 @@
 //! Targets of direct branches and calls.
 
-use crate::{Class, Encoding, Instruction, last_number, mnemonic_of, starts_with_any};
+use std::borrow::Cow;
+
+use crate::{Class, Encoding, Instruction, last_number, mnemonic_of, number_in, starts_with_any};
 
 /// Where a direct branch or call at `address` leads, from text such as `s_cbranch_scc1 65521`.
 ///
@@ -13,6 +15,16 @@ pub fn branch_target_of_text(text: &str, address: u64) -> Option<u64> {
         return None;
     }
     Some(relative(address, last_number(text)? as i16))
+}
+
+/// The text of an instruction at `address`, in which a direct branch or call shows where it leads:
+/// `s_cbranch_scc1 0x1a08` for LLVM's `s_cbranch_scc1 65521`. Other text stays as it is.
+pub fn text_with_branch_target(text: &str, address: u64) -> Cow<'_, str> {
+    let split = text.trim_end().rsplit_once(' ').filter(|(_, offset)| number_in(offset).is_some());
+    match split.and_then(|(start, _)| Some((start, branch_target_of_text(text, address)?))) {
+        Some((start, target)) => format!("{start} {target:#x}").into(),
+        None => text.into(),
+    }
 }
 
 pub(crate) fn target(instruction: &Instruction, address: u64) -> Option<u64> {

@@ -4,7 +4,8 @@ use std::iter;
 
 use wavetap_core::{Generation, Target};
 
-use crate::encoding::{Bits, Header};
+use crate::encoding::{Header, field};
+use crate::family::Family;
 use crate::table::{Form, Opcode, Table};
 use crate::{Encoding, Instruction};
 
@@ -39,6 +40,12 @@ pub enum DecodeError {
         /// That dword.
         word: u32,
     },
+    /// There is no table of this GPU's instructions.
+    #[error("the instructions of {target} are not supported")]
+    Unsupported {
+        /// The GPU.
+        target: Target,
+    },
 }
 
 /// Decodes the instruction at the start of `bytes`.
@@ -47,16 +54,17 @@ pub fn decode(target: Target, bytes: &[u8]) -> Result<Instruction, DecodeError> 
     if bytes.len() < 4 {
         return Err(out_of_bytes(4));
     }
-    let (generation, table, bits) = (target.generation(), Table::of(target), leading_bits(bytes));
-    let header = Header::read(generation, bits).ok_or(DecodeError::Invalid { word: bits.get(0, 32) })?;
+    let table = Table::of(target).ok_or(DecodeError::Unsupported { target })?;
+    let (family, generation, bits) = (table.family, target.generation(), leading_bits(bytes));
+    let header = Header::read(family, bits).ok_or(DecodeError::Invalid { word: field(bits, 0, 32) })?;
     // Without all of its second half, a scale prefix is an instruction of its own.
-    let scaled = scaled_matrix(table, generation, header, bits).filter(|_| bytes.len() >= 16);
+    let scaled = scaled_matrix(table, header, bits).filter(|_| bytes.len() >= 16);
     let (header, opcode) = scaled.unwrap_or_else(|| (header, table.opcode(header.encoding, header.opcode)));
-    let form = form(generation, header.encoding, bits);
+    let form = form(family, header.encoding, bits);
     let extra_dwords = match form {
         Form::Sdwa | Form::Dpp => 1,
         Form::Plain
-            if header.encoding == Encoding::Vopd && table.dual_has_constant(bits.get(17, 5) as u16) =>
+            if header.encoding == Encoding::Vopd && table.dual_has_constant(field(bits, 17, 5) as u16) =>
         {
             1
         }
@@ -81,51 +89,48 @@ pub fn instructions(
     })
 }
 
-pub(crate) fn leading_bits(bytes: &[u8]) -> Bits {
+pub(crate) fn leading_bits(bytes: &[u8]) -> u128 {
     let mut leading = [0; 16];
     let count = bytes.len().min(leading.len());
     leading[..count].copy_from_slice(&bytes[..count]);
-    Bits(u128::from_le_bytes(leading))
+    u128::from_le_bytes(leading)
 }
 
-fn scaled_matrix(
-    table: &'static Table,
-    generation: Generation,
-    first: Header,
-    bits: Bits,
-) -> Option<(Header, &'static Opcode)> {
+fn scaled_matrix(table: &'static Table, first: Header, bits: u128) -> Option<(Header, &'static Opcode)> {
     // gfx950's MFMA says in the lowest bit of its ABID field that it is scaled.
-    if first.encoding != Encoding::Vop3p || (generation == Generation::Gfx9 && bits.get(64 + 11, 1) == 0) {
+    if first.encoding != Encoding::Vop3p
+        || (table.family.generation == Generation::Gfx9 && field(bits, 64 + 11, 1) == 0)
+    {
         return None;
     }
-    let second = Header::read(generation, Bits(bits.0 >> 64)).filter(|it| it.encoding == Encoding::Vop3p)?;
+    let second = Header::read(table.family, bits >> 64).filter(|it| it.encoding == Encoding::Vop3p)?;
     let opcode = first.opcode << 8 | second.opcode;
     Some((Header { encoding: Encoding::ScaledMatrix, opcode, dwords: 4 }, table.scaled(opcode)?))
 }
 
-fn form(generation: Generation, encoding: Encoding, bits: Bits) -> Form {
+fn form(family: &Family, encoding: Encoding, bits: u128) -> Form {
     let first_source = match encoding {
-        Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc => bits.get(0, 9),
-        Encoding::Vop3 | Encoding::Vop3p if generation >= Generation::Gfx11 => bits.get(32, 9),
+        Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc => field(bits, 0, 9),
+        Encoding::Vop3 | Encoding::Vop3p if family.has_long_dpp => field(bits, 32, 9),
         _ => return Form::Plain,
     };
     match first_source {
-        source::SDWA if generation <= Generation::Gfx10 => Form::Sdwa,
-        source::DPP8 | source::DPP8_FETCH_INACTIVE if generation >= Generation::Gfx10 => Form::Dpp,
+        source::SDWA if family.has_sdwa => Form::Sdwa,
+        source::DPP8 | source::DPP8_FETCH_INACTIVE if family.has_dpp8 => Form::Dpp,
         source::DPP16 => Form::Dpp,
         _ => Form::Plain,
     }
 }
 
 /// All the sources of an instruction share one literal.
-fn literal_dwords(generation: Generation, encoding: Encoding, opcode: &Opcode, bits: Bits) -> u32 {
+fn literal_dwords(generation: Generation, encoding: Encoding, opcode: &Opcode, bits: u128) -> u32 {
     if opcode.constant_dwords > 0 {
         return opcode.constant_dwords.into();
     }
     let sources = encoding.sources().iter().enumerate();
     let mut values = sources
         .filter(|(index, _)| opcode.literal_sources >> index & 1 != 0)
-        .map(|(_, &(low, width))| bits.get(low, width));
+        .map(|(_, &(low, width))| field(bits, low, width));
     let literal = values.find_map(|value| match value {
         source::LITERAL => Some(1),
         source::LITERAL64 if generation == Generation::Gfx1250 => Some(2),

@@ -1,6 +1,8 @@
 //! Where each generation keeps an instruction's encoding and opcode.
 
-use wavetap_core::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
+use wavetap_core::Bits;
+
+use crate::family::Family;
 
 /// The layout of an instruction's bits, named as in AMD's manuals. Each has its own opcode numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,14 +62,10 @@ pub enum Encoding {
     Export,
 }
 
-/// The start of an instruction, first dword lowest.
-#[derive(Clone, Copy)]
-pub(crate) struct Bits(pub u128);
-
-impl Bits {
-    pub fn get(self, low: u32, width: u32) -> u32 {
-        (self.0 >> low) as u32 & (u32::MAX >> (32 - width))
-    }
+/// A field of up to 32 bits in the start of an instruction, whose first dword is lowest.
+#[inline(always)]
+pub(crate) fn field(bits: u128, low: u8, width: u8) -> u32 {
+    Bits::at(low, width).of_wide(bits) as u32
 }
 
 /// What the leading bits of an instruction say. Literals and extensions add to the size.
@@ -83,25 +81,21 @@ fn header(encoding: Encoding, opcode: u32, dwords: u32) -> Option<Header> {
 }
 
 impl Header {
-    pub fn read(generation: Generation, bits: Bits) -> Option<Self> {
-        match bits.get(23, 9) {
-            0x000..0x0f8 => header(Encoding::Vop2, bits.get(25, 6), 1),
-            0x0f8..0x0fc => header(Encoding::Vopc, bits.get(17, 8), 1),
-            0x0fc..0x100 => header(Encoding::Vop1, bits.get(9, 8), 1),
-            0x100..0x160 => header(Encoding::Sop2, bits.get(23, 7), 1),
-            0x160..0x17d => header(Encoding::Sopk, bits.get(23, 5), 1),
-            0x17d => header(Encoding::Sop1, bits.get(8, 8), 1),
-            0x17e => header(Encoding::Sopc, bits.get(16, 7), 1),
-            0x17f => header(Encoding::Sopp, bits.get(16, 7), 1),
+    pub fn read(family: &Family, bits: u128) -> Option<Self> {
+        match field(bits, 23, 9) {
+            0x000..0x0f8 => header(Encoding::Vop2, field(bits, 25, 6), 1),
+            0x0f8..0x0fc => header(Encoding::Vopc, field(bits, 17, 8), 1),
+            0x0fc..0x100 => header(Encoding::Vop1, field(bits, 9, 8), 1),
+            0x100..0x160 => header(Encoding::Sop2, field(bits, 23, 7), 1),
+            0x160..0x17d => header(Encoding::Sopk, field(bits, 23, 5), 1),
+            0x17d => header(Encoding::Sop1, field(bits, 8, 8), 1),
+            0x17e => header(Encoding::Sopc, field(bits, 16, 7), 1),
+            0x17f => header(Encoding::Sopp, field(bits, 16, 7), 1),
             // LLVM reads gfx9's `v_fma_mix` words on later chips too, where they mean nothing else.
-            0x1a7 if matches!(bits.get(16, 7), 0x20..=0x22) => header(Encoding::Vop3p, bits.get(16, 7), 2),
-            _ => match generation {
-                Gfx9 => gfx9(bits),
-                Gfx10 => gfx10(bits),
-                Gfx11 => gfx11(bits),
-                Gfx12 => gfx12(bits),
-                _ => gfx1250(bits),
-            },
+            0x1a7 if matches!(field(bits, 16, 7), 0x20..=0x22) => {
+                header(Encoding::Vop3p, field(bits, 16, 7), 2)
+            }
+            _ => (family.header)(bits),
         }
     }
 }
@@ -110,73 +104,73 @@ fn segment(code: u32) -> Option<Encoding> {
     [Encoding::Flat, Encoding::Scratch, Encoding::Global].get(code as usize).copied()
 }
 
-fn gfx9(bits: Bits) -> Option<Header> {
-    match bits.get(26, 6) {
-        0x30 => header(Encoding::Smem, bits.get(18, 8), 2),
+pub(crate) fn gfx9(bits: u128) -> Option<Header> {
+    match field(bits, 26, 6) {
+        0x30 => header(Encoding::Smem, field(bits, 18, 8), 2),
         0x31 => header(Encoding::Export, 0, 2),
-        0x34 if bits.get(23, 3) == 7 => header(Encoding::Vop3p, bits.get(16, 7), 2),
-        0x34 => header(Encoding::Vop3, bits.get(16, 10), 2),
-        0x35 => header(Encoding::Vintrp, bits.get(16, 2), 1),
-        0x36 => header(Encoding::Ds, bits.get(17, 8), 2),
-        0x37 => header(segment(bits.get(14, 2))?, bits.get(18, 7), 2),
-        0x38 => header(Encoding::Buffer, bits.get(18, 7), 2),
-        0x3a => header(Encoding::TypedBuffer, bits.get(15, 4), 2),
-        0x3c => header(Encoding::Image, bits.get(18, 7) | bits.get(0, 1) << 7, 2),
+        0x34 if field(bits, 23, 3) == 7 => header(Encoding::Vop3p, field(bits, 16, 7), 2),
+        0x34 => header(Encoding::Vop3, field(bits, 16, 10), 2),
+        0x35 => header(Encoding::Vintrp, field(bits, 16, 2), 1),
+        0x36 => header(Encoding::Ds, field(bits, 17, 8), 2),
+        0x37 => header(segment(field(bits, 14, 2))?, field(bits, 18, 7), 2),
+        0x38 => header(Encoding::Buffer, field(bits, 18, 7), 2),
+        0x3a => header(Encoding::TypedBuffer, field(bits, 15, 4), 2),
+        0x3c => header(Encoding::Image, field(bits, 18, 7) | field(bits, 0, 1) << 7, 2),
         _ => None,
     }
 }
 
-fn gfx10(bits: Bits) -> Option<Header> {
-    match bits.get(26, 6) {
-        0x32 => header(Encoding::Vintrp, bits.get(16, 2), 1),
-        0x33 => header(Encoding::Vop3p, bits.get(16, 8), 2),
-        0x35 => header(Encoding::Vop3, bits.get(16, 10), 2),
-        0x36 => header(Encoding::Ds, bits.get(18, 8), 2),
-        0x37 => header(segment(bits.get(14, 2))?, bits.get(18, 7), 2),
-        0x38 => header(Encoding::Buffer, bits.get(18, 8), 2),
-        0x3a => header(Encoding::TypedBuffer, bits.get(16, 3) | bits.get(53, 1) << 3, 2),
-        0x3c => header(Encoding::Image, bits.get(18, 7) | bits.get(0, 1) << 7, 2 + bits.get(1, 2)),
-        0x3d => header(Encoding::Smem, bits.get(18, 8), 2),
+pub(crate) fn gfx10(bits: u128) -> Option<Header> {
+    match field(bits, 26, 6) {
+        0x32 => header(Encoding::Vintrp, field(bits, 16, 2), 1),
+        0x33 => header(Encoding::Vop3p, field(bits, 16, 8), 2),
+        0x35 => header(Encoding::Vop3, field(bits, 16, 10), 2),
+        0x36 => header(Encoding::Ds, field(bits, 18, 8), 2),
+        0x37 => header(segment(field(bits, 14, 2))?, field(bits, 18, 7), 2),
+        0x38 => header(Encoding::Buffer, field(bits, 18, 8), 2),
+        0x3a => header(Encoding::TypedBuffer, field(bits, 16, 3) | field(bits, 53, 1) << 3, 2),
+        0x3c => header(Encoding::Image, field(bits, 18, 7) | field(bits, 0, 1) << 7, 2 + field(bits, 1, 2)),
+        0x3d => header(Encoding::Smem, field(bits, 18, 8), 2),
         0x3e => header(Encoding::Export, 0, 2),
         _ => None,
     }
 }
 
-fn gfx11(bits: Bits) -> Option<Header> {
-    match bits.get(24, 8) {
-        0xc8..=0xcb => header(Encoding::Vopd, bits.get(22, 4), 2),
-        0xcd => header(Encoding::Vinterp, bits.get(16, 7), 2),
-        0xce => header(Encoding::LdsDirect, bits.get(20, 2), 1),
+pub(crate) fn gfx11(bits: u128) -> Option<Header> {
+    match field(bits, 24, 8) {
+        0xc8..=0xcb => header(Encoding::Vopd, field(bits, 22, 4), 2),
+        0xcd => header(Encoding::Vinterp, field(bits, 16, 7), 2),
+        0xce => header(Encoding::LdsDirect, field(bits, 20, 2), 1),
         0xcf => None,
-        0xdc..=0xdf => header(segment(bits.get(16, 2))?, bits.get(18, 7), 2),
-        0xe8..=0xeb => header(Encoding::TypedBuffer, bits.get(15, 4), 2),
-        0xf0..=0xf3 => header(Encoding::Image, bits.get(18, 8), 2 + bits.get(0, 1)),
+        0xdc..=0xdf => header(segment(field(bits, 16, 2))?, field(bits, 18, 7), 2),
+        0xe8..=0xeb => header(Encoding::TypedBuffer, field(bits, 15, 4), 2),
+        0xf0..=0xf3 => header(Encoding::Image, field(bits, 18, 8), 2 + field(bits, 0, 1)),
         _ => gfx10(bits),
     }
 }
 
-fn gfx12(bits: Bits) -> Option<Header> {
-    match bits.get(24, 8) {
-        0xc4..=0xc7 => header(Encoding::Buffer, bits.get(14, 8), 3),
-        0xd0..=0xd3 => header(Encoding::Image, bits.get(14, 8), 3),
-        0xe4..=0xe7 => header(Encoding::Sample, bits.get(14, 8), 3),
-        0xec..=0xef => header(segment(bits.get(24, 2))?, bits.get(14, 8), 3),
-        0xf4..=0xf7 => header(Encoding::Smem, bits.get(13, 6), 2),
+pub(crate) fn gfx12(bits: u128) -> Option<Header> {
+    match field(bits, 24, 8) {
+        0xc4..=0xc7 => header(Encoding::Buffer, field(bits, 14, 8), 3),
+        0xd0..=0xd3 => header(Encoding::Image, field(bits, 14, 8), 3),
+        0xe4..=0xe7 => header(Encoding::Sample, field(bits, 14, 8), 3),
+        0xec..=0xef => header(segment(field(bits, 24, 2))?, field(bits, 14, 8), 3),
+        0xf4..=0xf7 => header(Encoding::Smem, field(bits, 13, 6), 2),
         0xdc..=0xe3 | 0xe8..=0xeb | 0xf0..=0xf3 => None,
         _ => gfx11(bits),
     }
 }
 
-fn gfx1250(bits: Bits) -> Option<Header> {
-    match bits.get(24, 8) {
-        0xcf => header(Encoding::Vopd3, bits.get(18, 6), 3),
+pub(crate) fn gfx1250(bits: u128) -> Option<Header> {
+    match field(bits, 24, 8) {
+        0xcf => header(Encoding::Vopd3, field(bits, 18, 6), 3),
         _ => gfx12(bits),
     }
 }
 
 impl Encoding {
     /// The lowest bit and the width of each source that may name a literal.
-    pub(crate) fn sources(self) -> &'static [(u32, u32)] {
+    pub(crate) fn sources(self) -> &'static [(u8, u8)] {
         match self {
             Self::Sop1 => &[(0, 8)],
             Self::Sop2 | Self::Sopc => &[(0, 8), (8, 8)],

@@ -3,7 +3,9 @@ use std::fmt;
 use wavetap_core::Generation;
 
 use crate::decode::leading_bits;
-use crate::encoding::Header;
+use crate::encoding::{Header, field};
+use crate::family::Family;
+use crate::syntax::Template;
 use crate::table::{Form, Opcode};
 use crate::{Access, Class, Encoding, WaitCounts, branch};
 
@@ -28,7 +30,7 @@ impl Instruction {
         bytes: &[u8],
     ) -> Self {
         let bits = leading_bits(bytes);
-        let words = [0, 32, 64, 96].map(|low| bits.get(low, 32));
+        let words = [0, 32, 64, 96].map(|low| field(bits, low, 32));
         let Header { encoding, opcode, .. } = header;
         Self { entry, words, opcode, size: bytes.len() as u8, encoding, form, generation }
     }
@@ -94,8 +96,35 @@ impl Instruction {
 
     /// A field of up to 32 bits in its first four dwords, counting from the first dword's lowest bit.
     pub fn bits(&self, low: u32, width: u32) -> u32 {
-        let all = self.words.iter().rev().fold(0, |all, &word| all << 32 | u128::from(word));
-        all.unbounded_shr(low) as u32 & !u32::MAX.unbounded_shl(width)
+        self.all_bits().unbounded_shr(low) as u32 & !u32::MAX.unbounded_shl(width)
+    }
+
+    fn all_bits(&self) -> u128 {
+        let [first, second, third, fourth] = self.words;
+        u128::from(first) | u128::from(second) << 32 | u128::from(third) << 64 | u128::from(fourth) << 96
+    }
+
+    /// Only gfx10's images with more than nine addresses have a fifth dword, which is not kept.
+    pub(crate) fn has_all_its_bits(&self) -> bool {
+        self.size() <= size_of_val(&self.words)
+    }
+
+    pub(crate) fn form(&self) -> Form {
+        self.form
+    }
+
+    /// Where its operands lie, and the bits to find them in.
+    pub(crate) fn template(&self) -> Option<(&'static Template, u128)> {
+        let shape = self.entry.shape.filter(|_| self.entry.has_form(self.form))?;
+        let mut bits = self.all_bits();
+        // LLVM reads gfx9's `v_fma_mix` words on later chips too, and judges them as those chips' own.
+        if self.encoding == Encoding::Vop3p
+            && self.generation != Generation::Gfx9
+            && self.bits(23, 9) == 0x1a7
+        {
+            bits = bits & !(0x1ff << 23) | 0xcc << 24;
+        }
+        Some((Family::of(self.generation)?.syntax.template(shape, bits)?, bits))
     }
 }
 

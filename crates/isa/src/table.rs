@@ -5,40 +5,8 @@ use std::sync::OnceLock;
 use wavetap_core::Target;
 
 use crate::encoding::ENCODINGS;
+use crate::family::{Family, INSTRUCTION_SETS, instruction_set};
 use crate::{Class, Encoding};
-
-const GFX9: &str = include_str!("../tables/gfx9.txt");
-const GFX10: &str = include_str!("../tables/gfx10.txt");
-const GFX11: &str = include_str!("../tables/gfx11.txt");
-const GFX12: &str = include_str!("../tables/gfx12.txt");
-const GFX1250: &str = include_str!("../tables/gfx1250.txt");
-
-/// From which version on each instruction set applies, its name in the chips column, and its table.
-pub(crate) const INSTRUCTION_SETS: [((u8, u8, u8), &str, &str); 18] = [
-    ((9, 0, 0), "900", GFX9),
-    ((9, 0, 4), "904", GFX9),
-    ((9, 0, 6), "906", GFX9),
-    ((9, 0, 8), "908", GFX9),
-    ((9, 0, 9), "900", GFX9),
-    ((9, 0, 10), "90a", GFX9),
-    ((9, 0, 12), "900", GFX9),
-    ((9, 4, 0), "942", GFX9),
-    ((9, 5, 0), "950", GFX9),
-    ((10, 1, 0), "1010", GFX10),
-    ((10, 1, 1), "1011", GFX10),
-    ((10, 1, 3), "1013", GFX10),
-    ((10, 3, 0), "1030", GFX10),
-    ((11, 0, 0), "1100", GFX11),
-    ((11, 5, 0), "1150", GFX11),
-    ((12, 0, 0), "1200", GFX12),
-    ((12, 5, 0), "1250", GFX1250),
-    ((12, 5, 1), "1251", GFX1250),
-];
-
-/// An index into [`INSTRUCTION_SETS`].
-pub(crate) fn instruction_set(target: Target) -> usize {
-    INSTRUCTION_SETS.iter().rposition(|&(first, ..)| first <= target.version()).unwrap_or(0)
-}
 
 /// The ways to extend a vector instruction, in the order of the tables' mnemonic columns.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +26,8 @@ pub(crate) struct Opcode {
     pub literal_sources: u8,
     /// Dwords of constant that follow whatever the sources are.
     pub constant_dwords: u8,
+    /// Its line in the family's syntax.
+    pub shape: Option<u16>,
 }
 
 impl Opcode {
@@ -70,6 +40,7 @@ impl Opcode {
             is_known: true,
             literal_sources: has(b'a') | has(b'b') << 1 | has(b'c') << 2,
             constant_dwords: has(b'k') + 2 * has(b'K'),
+            shape: None,
         }
     }
 
@@ -96,6 +67,7 @@ struct Space {
 
 /// The opcodes of one chip.
 pub(crate) struct Table {
+    pub family: &'static Family,
     spaces: [Space; ENCODINGS.len()],
     /// Scaled matrix instructions, whose opcodes are few and large.
     scaled: Vec<(u16, Opcode)>,
@@ -104,23 +76,29 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn of(target: Target) -> &'static Self {
-        static TABLES: [OnceLock<Table>; INSTRUCTION_SETS.len()] = [const { OnceLock::new() }; _];
-        let index = instruction_set(target);
-        let (_, chip, text) = INSTRUCTION_SETS[index];
-        TABLES[index].get_or_init(|| Self::parse(chip, text))
+    pub fn of(target: Target) -> Option<&'static Self> {
+        static TABLES: [OnceLock<Option<Table>>; INSTRUCTION_SETS.len()] = [const { OnceLock::new() }; _];
+        let index = instruction_set(target)?;
+        let parse = || Some(Self::parse(Family::of(target.generation())?, INSTRUCTION_SETS[index]));
+        TABLES[index].get_or_init(parse).as_ref()
     }
 
-    fn parse(chip: &str, text: &'static str) -> Self {
+    fn parse(family: &'static Family, chip: &str) -> Self {
         let spaces =
             ENCODINGS.map(|(_, _, mnemonic)| Space { named: Vec::new(), unknown: Opcode::unknown(mnemonic) });
-        let mut table = Self { spaces, scaled: Vec::new(), dual_with_constant: Vec::new() };
-        for line in text.lines().filter(|line| !line.starts_with('#')) {
+        let mut table = Self { family, spaces, scaled: Vec::new(), dual_with_constant: Vec::new() };
+        let mut previous = None;
+        for line in family.opcodes.lines().filter(|line| !line.starts_with('#')) {
             let mut columns = line.split_ascii_whitespace();
-            let [encoding, number, chips, literals] = [(); 4].map(|()| columns.next().unwrap_or_default());
+            let [encoding, number, chips, literals, shape] =
+                [(); 5].map(|()| columns.next().unwrap_or_default());
             let is_known = chips == "*" || chips.split(',').any(|name| name == chip);
             let number = number.parse().expect("a generated opcode is a number");
-            table.insert(encoding, number, Opcode { is_known, ..Opcode::new(literals, columns) });
+            // Of the rows for other chips, only an opcode's first can be kept.
+            if previous.replace((encoding, number)) != Some((encoding, number)) || is_known {
+                let shape = shape.parse().ok().filter(|_| is_known);
+                table.insert(encoding, number, Opcode { is_known, shape, ..Opcode::new(literals, columns) });
+            }
         }
         table
     }
@@ -135,10 +113,7 @@ impl Table {
                 let named = &mut self.spaces[index.expect("a generated encoding is known")].named;
                 // Rows are in the order of their opcodes.
                 named.resize_with(usize::from(number) + 1, || None);
-                let slot = &mut named[usize::from(number)];
-                if slot.is_none() || opcode.is_known {
-                    *slot = Some(opcode);
-                }
+                named[usize::from(number)] = Some(opcode);
             }
         }
     }
@@ -169,7 +144,7 @@ mod tests {
     #[test]
     fn every_opcode_of_every_target_has_a_class() {
         for target in Target::all() {
-            for space in &Table::of(target).spaces {
+            for space in &Table::of(target).unwrap().spaces {
                 for opcode in space.named.iter().flatten().chain([&space.unknown]) {
                     assert_ne!(opcode.class, Class::Unknown, "{target} {opcode:?}");
                 }
@@ -181,7 +156,7 @@ mod tests {
     fn classes_agree_with_encodings() {
         for target in Target::all() {
             let classes = |encoding: Encoding| {
-                let known = Table::of(target).spaces[encoding as usize].named.iter().flatten();
+                let known = Table::of(target).unwrap().spaces[encoding as usize].named.iter().flatten();
                 known.map(|opcode| (opcode.class, opcode.mnemonic(Form::Plain)))
             };
             for (class, mnemonic) in classes(Encoding::Smem) {

@@ -2,13 +2,13 @@ use std::fs;
 use std::process::Command;
 
 #[test]
-fn comgr_comes_before_llvm_where_rocm_is_installed() {
+fn comgr_prints_when_it_is_named() {
     let Some(rocm) = wavetap_testkit::tool("rocm") else { return };
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("gemm.co"), wavetap_demo::CODE_OBJECT).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavetap"));
     command.args(["disasm", "gemm.co", "--format", "json"]).current_dir(&folder);
-    let output = command.env("ROCM_PATH", rocm).env_remove("WAVETAP_DISASSEMBLER").output().unwrap();
+    let output = command.env("WAVETAP_DISASSEMBLER", rocm.join("lib/libamd_comgr.so.2")).output().unwrap();
 
     let document: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let object = &document["code_objects"][0];

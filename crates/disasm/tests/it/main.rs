@@ -1,8 +1,8 @@
 //! Text with and without a library, and `wavetap-isa` against llvm-objdump.
 
+mod builtin;
 mod suite_llvm;
 mod suite_runtime;
-mod without_library;
 
 use std::fs;
 

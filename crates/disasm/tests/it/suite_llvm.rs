@@ -12,19 +12,16 @@ use wavetap_isa::Class;
 
 use crate::{bytes, compare_with_reference, is_raw, target};
 
-/// Sizes and mnemonics are compared throughout; operands, which take longer, this far.
-const TEXTS_PER_OBJECT: usize = 20_000;
-
 fn llvm(target: Target) -> Option<Disassembler> {
     wavetap_testkit::program("llvm-objdump-22")?;
     Some(Disassembler::with_library(target, "libLLVM.so.22.1".as_ref()).expect("LLVM 22 knows every target"))
 }
 
 #[test]
-fn the_search_finds_a_library_for_every_target() {
-    let Some(_) = wavetap_testkit::program("llvm-objdump-22") else { return };
+fn the_library_opens_for_every_target() {
     for target in Target::all() {
-        assert_eq!(Disassembler::new(target).text(&bytes(&[0xbf80_0003])), "s_nop 3", "{target}");
+        let Some(disassembler) = llvm(target) else { return };
+        assert_eq!(disassembler.text(&bytes(&[0xbf80_0003])), "s_nop 3", "{target}");
     }
 }
 
@@ -74,37 +71,40 @@ fn llvm_survives_noise_and_agrees_on_its_mnemonics() {
 
 #[test]
 fn every_corpus_instruction_equals_objdumps() {
+    let Some(_) = wavetap_testkit::program("llvm-objdump-22") else { return };
     let mut seen = HashSet::new();
     let cases = ["gfx", "code-objects-only", "synthetic"].into_iter().flat_map(wavetap_testkit::cases);
     for case in cases {
         for file in case.code_objects.iter().map(|code| case.folder.join(&code.file)) {
             let object = CodeObject::open(&file, Some(target(&case.arch))).unwrap();
-            let Some(disassembler) = llvm(object.target()) else { return };
             if seen.insert(object.bytes().to_vec()) {
-                compare_with_objdump(&file, &object, &disassembler);
+                compare_with_objdump(&file, &object);
             }
         }
     }
 }
 
-fn compare_with_objdump(file: &Path, object: &CodeObject, disassembler: &Disassembler) {
-    let mut compared = 0;
+fn compare_with_objdump(file: &Path, object: &CodeObject) {
+    let (disassembler, mut compared) = (Disassembler::builtin(object.target()), 0);
     for section in object.code_sections() {
         for line in objdump(object.target(), section.bytes).lines() {
             let Some((text, offset, size)) = parse(line) else { continue };
-            let ours = wavetap_isa::decode(object.target(), &section.bytes[offset..]).unwrap();
-            let place = format_args!("{}: {line}", file.display());
-            assert_eq!((ours.size(), Some(ours.mnemonic())), (size, text.split(' ').next()), "{place}");
+            let bytes = &section.bytes[offset..];
+            let ours =
+                (wavetap_isa::decode(object.target(), bytes).unwrap().size(), disassembler.text(bytes));
+            assert_eq!(ours, (size, without_high_registers(text)), "{}: {line}", file.display());
             compared += 1;
-            if compared <= TEXTS_PER_OBJECT {
-                // Hand-packed code sets bits that llvm-objdump lets pass and LLVM's C interface does not.
-                let printed = disassembler.text(&section.bytes[offset..]);
-                let is_excused = is_raw(&printed) && object.functions().is_empty();
-                assert!(printed == text || is_excused, "{place}: {printed}");
-            }
         }
     }
     assert!(compared > 0, "{}", file.display());
+}
+
+/// On gfx1250 llvm-objdump follows `s_set_vgpr_msb` down the listing and remarks on it, as in `v1 /*v257*/`.
+/// That is no part of an instruction's own text.
+fn without_high_registers(text: &str) -> String {
+    let mut parts = text.split(" /*v");
+    let start = parts.next().unwrap().to_owned();
+    parts.fold(start, |text, part| text + part.split_once("*/").unwrap().1)
 }
 
 /// The code goes into a fresh object without labels, as llvm-objdump refuses hand-packed ones.

@@ -3,3 +3,4 @@
 mod known;
 mod operands;
 mod reference;
+mod suite_llvm;

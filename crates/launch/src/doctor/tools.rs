@@ -1,7 +1,7 @@
 //! What wavetap needs besides a GPU: its plug-in, a disassembler, and core files.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::{env, fs, iter};
 
 use wavetap_core::Target;
@@ -36,30 +36,31 @@ pub fn plugin(plugins: &Plugins) -> Check {
     }
 }
 
-/// One check for each library in use.
+/// One check for each different outcome.
 pub fn disassemblers(gpus: &[Gpu]) -> Vec<Check> {
     let mut wanted: BTreeSet<Target> = targets(gpus).collect();
     if wanted.is_empty() {
         wanted.extend(COMMON_TARGETS.iter().filter_map(|name| name.parse::<Target>().ok()));
     }
-    let mut by_library = BTreeMap::<_, Vec<_>>::new();
-    for target in wanted {
-        by_library
-            .entry(Disassembler::new(target).library().map(Path::to_owned))
-            .or_default()
-            .push(target.name());
-    }
-    let check = |(library, names): (Option<PathBuf>, Vec<_>)| match library {
-        Some(library) => Topic::Disassembler.ok(format!("{} for {}", library.display(), names.join(", "))),
-        None => Topic::Disassembler.warning(
-            format!(
-                "none for {}, so operands are shown as raw words; no figure depends on it",
-                names.join(", ")
-            ),
-            format!("install a recent libLLVM or ROCm's comgr, or set {LIBRARY_VARIABLE} to the path of one"),
+    let names = Vec::from_iter(wanted.iter().map(|target| target.name())).join(", ");
+    let check = |&target| disassembler(&Disassembler::new(target), &names);
+    let mut checks: Vec<_> = wanted.iter().map(check).collect();
+    checks.dedup();
+    checks
+}
+
+fn disassembler(disassembler: &Disassembler, gpus: &str) -> Check {
+    let unset = format!("unset {LIBRARY_VARIABLE}");
+    match (disassembler.problem(), disassembler.library()) {
+        (Some(problem), _) => Topic::Disassembler
+            .warning(problem.to_string(), format!("{unset}, or name a recent libLLVM or comgr")),
+        (None, Some(library)) => Topic::Disassembler.ok(library.display().to_string()),
+        (None, None) if disassembler.has_operands() => Topic::Disassembler.ok("built in".to_owned()),
+        (None, None) => Topic::Disassembler.warning(
+            format!("none for {gpus}, so operands are shown as raw words; no figure depends on it"),
+            unset,
         ),
-    };
-    by_library.into_iter().map(check).collect()
+    }
 }
 
 pub fn core_files(settings: &CoreSettings, gpus: &[Gpu]) -> Vec<Check> {

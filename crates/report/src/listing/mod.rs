@@ -66,9 +66,9 @@ impl<'a> Listing<'a> {
         self.blocks.is_empty()
     }
 
-    /// Whether a library supplies the operands.
+    /// Whether operands are shown, and not raw dwords.
     pub fn has_operands(&self) -> bool {
-        self.disassembler.library().is_some()
+        self.disassembler.has_operands()
     }
 
     fn metadata(&self, block: &Block) -> Option<&'a KernelMetadata> {

@@ -1,221 +1,193 @@
-//! Finds the operand values that LLVM accepts for each opcode of one chip.
-//!
-//! From one valid instruction, each field is varied by itself. Trying every value of every field would
-//! take hours, so fields that answer a few telling values alike are taken to be alike, and swept once.
+//! Finds the words of a variant that name registers, and what every value of their fields stands for.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use anyhow::Result;
+use super::bits::{field, get, largest, with};
+use super::layouts::Layout;
+use super::lookups::{Entry, Lookup};
+use super::numbers;
+use super::shapes::{Learned, Variant};
+use super::words::{Numbered, listed, punctuation, words};
 
-use super::fields::{Field, Kind, layout_of, sdwa_fields};
-use super::llvm_mc::{self, Probe};
-use super::spaces::{Family, Space, spaces};
+/// Values that tell the kinds of operand apart: registers of each bank, odd ones, the last ones, constants.
+const TELLING: [u64; 17] = [1, 2, 25, 31, 63, 106, 124, 125, 126, 128, 235, 240, 248, 253, 257, 384, 511];
+/// The same for literals.
+const TELLING_LITERALS: [u64; 6] = [0x8765_4321, 0xfff0, 0x3c00, 0x3f80, 0x3f80_0000, 0x3ff0_0000];
+const LITERAL: u64 = 255;
+const LITERAL64: u64 = 254;
 
-const LITERAL: u32 = 255;
-const RESERVED: u32 = 209;
-/// A crash of llvm-mc is hunted down by halving, which is cheaper in small batches.
-const BATCH: usize = 16_384;
-
-/// The ways to extend a vector instruction: the values of its first source, and the dwords to try.
-const SDWA: (&[u32], &[u128]) = (&[249], &[0, 0x0600, 0x0006_0600]);
-const DPP16: (&[u32], &[u128]) = (&[250], &[0xff00_0000, 0xff01_5000]);
-const DPP8: (&[u32], &[u128]) = (&[233, 234], &[0]);
-
-/// One form of an opcode, in one mode.
-struct Variant {
-    space: &'static str,
-    opcode: u32,
-    valid: Probe,
-    /// The bits that must be as in `valid`.
-    fixed: u128,
-    /// The bits that are still to be judged one by one.
-    loose: u128,
-    fields: Vec<Field>,
-    /// The values of the first source that select other forms.
-    selectors: Vec<u32>,
+#[derive(Default)]
+pub struct Operand {
+    /// Which word it is.
+    pub position: usize,
+    pub field: u128,
+    /// Other bits that choose its bank, half or width.
+    selectors: u128,
+    /// The bits that make it negative, absolute and sign-extended.
+    modifiers: [u128; 3],
+    is_read: bool,
+    is_written: bool,
 }
 
-/// The opcodes that follow each rule of each encoding.
-pub fn rules(family: Family, chip: &str) -> Result<BTreeMap<(&'static str, String), Vec<u32>>> {
-    let mut rules = BTreeMap::<_, Vec<_>>::new();
-    for space in spaces(family).iter().filter(|space| space.name != "vopdy") {
-        let mut variants = find_variants(family, chip, space)?;
-        find_fixed_bits(chip, &mut variants)?;
-        let values = find_values(chip, &variants)?;
-        for (variant, values) in variants.iter().zip(values) {
-            let rule = format!("{:x} {:x}{values}", variant.fixed, variant.valid.bits & variant.fixed);
-            rules.entry((variant.space, rule)).or_default().push(variant.opcode);
+pub fn find(variant: &Variant, usual: &[&str]) -> Vec<Operand> {
+    let (mut operands, mut free) = (Vec::new(), variant.free());
+    for &field in &variant.layout.registers {
+        if field & !free != 0 {
+            continue;
+        }
+        // SDWA's compares only have a register of their own with the top bit set.
+        let starts = [get(variant.bits, field), largest(field) / 2 + 1];
+        let found = starts.into_iter().find_map(|start| in_field(variant, usual, field, start));
+        free &= !found.as_ref().map_or(0, |_| field);
+        operands.extend(found.into_iter().flatten());
+    }
+    operands
+}
+
+/// The words that name another register when the field changes.
+fn in_field(variant: &Variant, usual: &[&str], field: u128, start: u64) -> Option<Vec<Operand>> {
+    let describe = |change| variant.llvm.describe(with(variant.bits, field, start ^ change));
+    let (first, second) = (describe(8)?, describe(16)?);
+    let (first_words, second_words) = (words(&first.text), words(&second.text));
+    let register = |words: &[&str], at: usize| Some(Numbered::register(punctuation(words.get(at)?).1)?.first);
+    let differs = |&at: &usize| {
+        register(&first_words, at).zip(register(&second_words, at)).is_some_and(|(a, b)| a != b)
+    };
+    let (is_read, is_written) = (first.reads != second.reads, first.writes != second.writes);
+    let operand = |position| Operand { field, ..Operand::fixed(position, is_read, is_written) };
+    Some((0..usual.len()).filter(differs).map(operand).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+}
+
+impl Operand {
+    pub fn fixed(position: usize, is_read: bool, is_written: bool) -> Self {
+        Self { position, is_read, is_written, ..Self::default() }
+    }
+
+    /// Takes in that a bit turns the word `usual` into `flipped`.
+    pub fn note(&mut self, bit: u128, usual: &str, flipped: &str) {
+        let (usual, flipped) = (punctuation(usual).1, punctuation(flipped).1);
+        let modified = [format!("-{usual}"), format!("|{usual}|"), format!("sext({usual})")];
+        match modified.iter().position(|word| word == flipped) {
+            Some(index) => self.modifiers[index] = bit,
+            None => self.selectors |= bit & !self.field,
         }
     }
-    Ok(rules)
-}
 
-fn are_valid(chip: &str, probes: &[Probe]) -> Result<std::vec::IntoIter<bool>> {
-    let mut answers = Vec::new();
-    for batch in probes.chunks(BATCH) {
-        answers.extend(llvm_mc::disassemble(chip, batch)?.iter().map(Option::is_some));
-    }
-    Ok(answers.into_iter())
-}
-
-/// Keeps the items for which one of the probes is valid, with the first such.
-fn first_valid<T>(chip: &str, items: Vec<(T, Vec<Probe>)>) -> Result<Vec<(T, Probe)>> {
-    let mut answers =
-        are_valid(chip, &items.iter().flat_map(|(_, probes)| probes.clone()).collect::<Vec<_>>())?;
-    let pick = |(item, probes): (T, Vec<Probe>)| {
-        let valid: Vec<_> = probes.into_iter().filter(|_| answers.next() == Some(true)).collect();
-        Some((item, *valid.first()?))
-    };
-    Ok(items.into_iter().filter_map(pick).collect())
-}
-
-fn find_variants(family: Family, chip: &str, space: &Space) -> Result<Vec<Variant>> {
-    let layout = layout_of(family, space.name);
-    let mut candidates = Vec::new();
-    for opcode in space.opcodes.clone() {
-        for mode in 0..layout.modes.count() {
-            let bits = space
-                .operands
-                .iter()
-                .map(|operands| layout.modes.with(space.with_opcode(opcode) | operands, mode));
-            candidates.push((opcode, bits.map(|bits| Probe { bits, dwords: space.dwords }).collect()));
+    /// Adds the bits that only change its width together with others, and gives all that select.
+    pub fn join_widths(&mut self, layout: &Layout, free: u128) -> u128 {
+        if layout.fits_widths {
+            self.selectors =
+                if self.position == 0 { layout.widths[0] & free } else { self.selectors & !layout.widths[0] };
         }
+        self.selectors |=
+            layout.widths.iter().filter(|&width| width & self.selectors != 0).sum::<u128>() & free;
+        self.selectors
     }
-    let plain = first_valid(chip, candidates)?;
-    let forms: &[_] = match family {
-        _ if space.forms.is_empty() => &[],
-        Family::Gfx9 => &[SDWA, DPP16],
-        Family::Gfx10 => &[SDWA, DPP16, DPP8],
-        _ => &[DPP16, DPP8],
-    };
-    let selectors: Vec<_> = forms.iter().flat_map(|(selectors, _)| selectors.iter().copied()).collect();
-    let settled = layout.prefix | (space.with_opcode(u32::MAX) ^ space.with_opcode(0));
-    let variant = |opcode, valid: Probe, fixed: u128, fields: Vec<Field>, selectors| {
-        let judged = fields.iter().fold(settled | fixed, |judged, field| judged | field.mask());
-        let loose = u128::MAX >> (128 - 32 * valid.dwords) & !judged;
-        Variant { space: space.name, opcode, valid, fixed, loose, fields, selectors }
-    };
-    let modes = layout.modes.mask();
-    let mut variants: Vec<_> = plain
-        .iter()
-        .map(|&(opcode, valid)| variant(opcode, valid, modes, layout.fields.clone(), selectors.clone()))
-        .collect();
 
-    for &form in forms {
-        let (source, others) = layout.fields.split_first().expect("an encoding with forms has a source");
-        let fields = if form == SDWA { sdwa_fields(space.name) } else { others.to_vec() };
-        for &selector in form.0 {
-            let extend = |probe: Probe, dword: &u128| Probe {
-                bits: source.with(probe.bits, selector) | dword << (32 * probe.dwords),
-                dwords: probe.dwords + 1,
-            };
-            let candidates = plain
-                .iter()
-                .map(|&(opcode, probe)| (opcode, form.1.iter().map(|dword| extend(probe, dword)).collect()));
-            for (opcode, valid) in first_valid(chip, candidates.collect())? {
-                let mut extended = variant(opcode, valid, modes | source.mask(), fields.clone(), Vec::new());
-                if form == DPP8 {
-                    // That dword is a VGPR and eight lane numbers, which can be anything.
-                    extended.loose &= u128::MAX >> (128 - 32 * space.dwords);
-                }
-                variants.push(extended);
+    pub fn slot(&self, learned: &mut Learned, variant: &Variant, usual: &str) -> String {
+        if self.selectors == 0 {
+            return self.line(variant, usual, self.values(learned, variant, variant.bits));
+        }
+        let choices = || (0..=largest(self.selectors)).map(|value| with(variant.bits, self.selectors, value));
+        let mut samples = format!("{:x} {}", self.selectors, self.samples(variant, variant.bits));
+        samples.extend(choices().map(|bits| format!("{:?}", self.plain_entry(variant, bits))));
+        let lookup = learned.lookup(samples, |learned| {
+            let entries: Vec<_> =
+                choices().map(|bits| Entry::Nested(self.values(learned, variant, bits))).collect();
+            learned.lines.dense(self.selectors, &entries)
+        });
+        self.line(variant, usual, lookup)
+    }
+
+    pub fn line(&self, variant: &Variant, usual: &str, lookup: Lookup) -> String {
+        let (before, _, after) = punctuation(usual);
+        let role = ["o", "r", "w", "rw"][usize::from(self.is_read) + 2 * usize::from(self.is_written)];
+        let [negative, absolute, extended] = self.modifiers;
+        let wave64 = self.count_in_wave64(variant, usual).unwrap_or(0);
+        format!("{lookup}\t{role}\t{before}\t{after}\t{negative:x}\t{absolute:x}\t{extended:x}\t{wave64}")
+    }
+
+    /// How many registers it has with 64 lanes, if that makes a difference.
+    fn count_in_wave64(&self, variant: &Variant, usual: &str) -> Option<u64> {
+        let text = variant.llvm.text_in_wave64(variant.bits)?;
+        let word = punctuation(words(&text).get(self.position).filter(|word| **word != usual)?).1;
+        if word == "vcc" { Some(2) } else { Some(Numbered::register(word)?.span.unwrap_or(0) + 1) }
+    }
+
+    fn word(&self, variant: &Variant, bits: u128, literal_dwords: u32) -> Option<String> {
+        let text = variant.text_with_literal(bits, literal_dwords)?;
+        Some(punctuation(words(&text).get(self.position)?).1.to_owned())
+    }
+
+    /// Where the literal lies that this value names, if it may name one.
+    fn literal(&self, variant: &Variant, value: u64) -> Option<u128> {
+        let dwords = [LITERAL, LITERAL64].iter().position(|&literal| literal == value)? as u32 + 1;
+        let is_source = variant.space.sources.iter().any(|&(low, width)| field(low, width) == self.field);
+        (is_source && !variant.is_extended).then(|| field(32 * variant.space.dwords, 32 * dwords))
+    }
+
+    fn samples(&self, variant: &Variant, bits: u128) -> String {
+        let mut samples = format!("{:x}", self.field);
+        let mut add =
+            |bits, dwords| write!(samples, " {}", self.word(variant, bits, dwords).unwrap_or_default());
+        for value in
+            TELLING.into_iter().filter(|&value| value <= largest(self.field)).chain([get(bits, self.field)])
+        {
+            let _ = add(with(bits, self.field, value), 0);
+        }
+        for (value, literals) in [(LITERAL, &TELLING_LITERALS[..]), (LITERAL64, &[0x1234_5678 << 32])] {
+            for (mask, &literal) in self.literal(variant, value).into_iter().cycle().zip(literals) {
+                let _ = add(with(with(bits, self.field, value), mask, literal), mask.count_ones() / 32);
             }
         }
+        format!(
+            "{samples} {:?}",
+            (variant.space.dwords, variant.layout.fits_widths, self.plain_entry(variant, bits))
+        )
     }
-    Ok(variants)
-}
 
-fn find_fixed_bits(chip: &str, variants: &mut [Variant]) -> Result<()> {
-    let each_bit = |mask: u128| (0..128).map(|bit| 1 << bit).filter(move |bit| mask & bit != 0);
-    let flips = variants.iter().flat_map(|variant| {
-        each_bit(variant.loose).map(|bit| Probe { bits: variant.valid.bits ^ bit, ..variant.valid })
-    });
-    let mut answers = are_valid(chip, &flips.collect::<Vec<_>>())?;
-    for variant in variants {
-        variant.fixed |= each_bit(variant.loose).filter(|_| answers.next() == Some(false)).sum::<u128>();
+    /// The table for its field in an instruction that is otherwise like `bits`.
+    fn values(&self, learned: &mut Learned, variant: &Variant, bits: u128) -> Lookup {
+        learned.lookup(self.samples(variant, bits), |learned| {
+            let entry = |value| self.entry(learned, variant, with(bits, self.field, value));
+            let entries: Vec<_> = (0..=largest(self.field)).map(entry).collect();
+            learned.lines.dense(self.field, &entries)
+        })
     }
-    Ok(())
-}
 
-/// For each variant, the fields that do not take every value, as text.
-fn find_values(chip: &str, variants: &[Variant]) -> Result<Vec<String>> {
-    let probe = |variant: &Variant, field: Field, value: u32| Probe {
-        bits: field.with(variant.valid.bits, without_crash(chip, variant, field, value)),
-        // An image's settings can ask for three more dwords of addresses.
-        dwords: if field.kind == Kind::Settings { 4 } else { variant.valid.dwords },
-    };
-    let uses: Vec<_> = variants
-        .iter()
-        .flat_map(|variant| variant.fields.iter().map(move |&field| (variant, field)))
-        .collect();
-    let samples = |&(variant, field): &(&Variant, Field)| field.samples(field.get(variant.valid.bits));
-    let questions =
-        uses.iter().flat_map(|one| samples(one).into_iter().map(|value| probe(one.0, one.1, value)));
-    let mut answers = are_valid(chip, &questions.collect::<Vec<_>>())?;
-    let signatures: Vec<_> = uses
-        .iter()
-        .map(|one| {
-            (
-                one.1,
-                one.1.get(one.0.valid.bits),
-                one.0.valid.dwords,
-                answers.by_ref().take(samples(one).len()).collect::<Vec<_>>(),
-            )
-        })
-        .collect();
-
-    let examples: BTreeMap<_, _> = signatures.iter().zip(&uses).rev().collect();
-    let questions = examples
-        .values()
-        .flat_map(|&&(variant, field)| (0..field.count()).map(move |value| probe(variant, field, value)));
-    let mut answers = are_valid(chip, &questions.collect::<Vec<_>>())?;
-    let accepted: BTreeMap<_, Vec<_>> = examples
-        .keys()
-        .map(|&signature| {
-            (signature, (0..signature.0.count()).filter(|_| answers.next() == Some(true)).collect())
-        })
-        .collect();
-
-    let mut signatures = signatures.iter();
-    let describe = |variant: &Variant| {
-        let mut text = String::new();
-        for ((index, field), signature) in variant.fields.iter().enumerate().zip(signatures.by_ref()) {
-            let values: Vec<_> = accepted[signature]
-                .iter()
-                .copied()
-                .filter(|value| index > 0 || !variant.selectors.contains(value))
-                .collect();
-            if values.len() < field.count() as usize {
-                let runs: Vec<_> = field.runs.iter().map(|(low, width)| format!("{low}:{width}")).collect();
-                let _ = write!(text, " {}={}", runs.join("+"), ranges(&values));
+    fn entry(&self, learned: &mut Learned, variant: &Variant, bits: u128) -> Entry {
+        if let Some(mask) = self.literal(variant, get(bits, self.field)) {
+            let spelling = |bits| self.word(variant, bits, mask.count_ones() / 32);
+            if spelling(bits) != spelling(with(bits, mask, TELLING_LITERALS[0])) {
+                return Entry::Nested(numbers::lookup(&mut learned.lines, bits, mask, &spelling));
             }
         }
-        text
-    };
-    Ok(variants.iter().map(describe).collect())
-}
-
-/// LLVM crashes when it looks for a literal beyond a chip's longest instruction. Where a value may name one,
-/// another stands in that is valid if the field cannot.
-fn without_crash(chip: &str, variant: &Variant, field: Field, value: u32) -> u32 {
-    if !chip.starts_with("gfx9") || chip == "gfx950" || variant.valid.dwords == 1 {
-        return value;
+        // VOPD3 has no literals, and LLVM shows one of the instruction's own dwords for the long one.
+        if variant.space.name == "vopd3" && self.field.count_ones() == 9 && get(bits, self.field) == LITERAL64
+        {
+            return Entry::Unknown;
+        }
+        // Registers that would run past the last one keep LLVM from fitting the other operands too.
+        if variant.layout.fits_widths
+            && let Entry::Text(word) = self.plain_entry(variant, with(bits, self.field, 0))
+            && let Some(Numbered { before: "v[", span: Some(span), .. }) = Numbered::register(&word)
+            && get(bits, self.field) + span > largest(self.field)
+        {
+            return Entry::Unknown;
+        }
+        self.plain_entry(variant, bits)
     }
-    let may_be_literal = match field.kind {
-        Kind::Source => value % 512 == LITERAL,
-        // The destination of a long compare is scalar.
-        Kind::Vector => value == LITERAL && variant.space == "vop3",
-        _ => value % 256 == LITERAL && variant.space.starts_with("vop"),
-    };
-    if may_be_literal { value - LITERAL + RESERVED } else { value }
-}
 
-/// Ascending numbers as in `0-101,106`.
-pub fn ranges(values: &[u32]) -> String {
-    let runs = values.chunk_by(|before, after| before + 1 == *after).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    });
-    runs.collect::<Vec<_>>().join(",")
+    fn plain_entry(&self, variant: &Variant, bits: u128) -> Entry {
+        let Some(text) = variant.text(bits) else { return Entry::Invalid };
+        let (usual, words) = (words(&variant.description.text), words(&text));
+        let is_kept = |at: usize| at == self.position || words[at] == usual[at];
+        // A value that means "no register" has a case of its own, with other words.
+        let is_alike = listed(&words) == listed(&usual)
+            && (!variant.layout.fits_widths || (0..listed(&usual)).all(is_kept));
+        words
+            .get(self.position)
+            .filter(|_| is_alike)
+            .map_or(Entry::Unknown, |word| Entry::Text(punctuation(word).1.into()))
+    }
 }

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use Family::{Gfx9, Gfx10, Gfx11, Gfx12, Gfx1250};
 
+use super::bits::{field, with};
+
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Family {
     Gfx9,
@@ -23,25 +25,27 @@ const V4: u128 = 260;
 const VOP3_SOURCES: &[Field] = &[(32, 9), (41, 9), (50, 9)];
 
 /// A way to extend a vector instruction by a dword.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Form {
     /// Where its mnemonic goes in a row.
     pub column: usize,
-    pub selector: u128,
-    pub dword: u128,
+    /// The value of the first source that selects it.
+    pub selector: u64,
+    /// The dwords to try.
+    pub dwords: &'static [u128],
 }
 
-const SDWA: Form = Form { column: 1, selector: 249, dword: 0 };
 /// Conversions from 8-bit floats must write a whole dword.
-const SDWA_TO_DWORD: Form = Form { dword: 0x0006_0600, ..SDWA };
-const DPP: Form = Form { column: 2, selector: 250, dword: 0xff00_0000 };
-/// The only DPP control that 64-bit operations take.
-const DPP_BROADCAST: Form = Form { dword: 0xff01_5000, ..DPP };
+pub const SDWA: Form = Form { column: 1, selector: 249, dwords: &[0, 0x0006_0600] };
+/// A broadcast is the only control that 64-bit operations take.
+pub const DPP: Form = Form { column: 2, selector: 250, dwords: &[0xff01_5000, 0xff00_0000] };
+const DPP8: Form = Form { column: 2, selector: 233, dwords: &[0] };
+const DPP8_FETCH_INACTIVE: Form = Form { selector: 234, ..DPP8 };
 
 /// The opcodes of one encoding.
 pub struct Space {
     pub name: &'static str,
-    pub dwords: usize,
+    pub dwords: u32,
     pub opcodes: Range<u32>,
     /// Operand bits to try in turn, since many opcodes are only valid with certain ones.
     pub operands: Vec<u128>,
@@ -53,7 +57,7 @@ pub struct Space {
 }
 
 impl Space {
-    fn new(name: &'static str, dwords: usize, fixed: u128, opcode_fields: &'static [Field]) -> Self {
+    fn new(name: &'static str, dwords: u32, fixed: u128, opcode_fields: &'static [Field]) -> Self {
         let opcodes = 0..1 << opcode_fields.iter().map(|(_, width)| width).sum::<u32>();
         Self {
             name,
@@ -87,7 +91,22 @@ impl Space {
         })
     }
 
-    /// The mnemonic in llvm-mc's text that this space's opcode stands for.
+    /// The bits that hold the opcode.
+    pub fn opcode_mask(&self) -> u128 {
+        self.with_opcode(u32::MAX) ^ self.with_opcode(0)
+    }
+
+    /// The field whose value selects a form.
+    pub fn selector_mask(&self) -> u128 {
+        field(self.sources[0].0, 9)
+    }
+
+    /// An instruction of this space in another form.
+    pub fn extended(&self, bits: u128, form: &Form, dword: u128) -> u128 {
+        with(bits, self.selector_mask(), form.selector) | dword << (32 * self.dwords)
+    }
+
+    /// The mnemonic in LLVM's text that this space's opcode stands for.
     pub fn mnemonic<'a>(&self, text: &'a str) -> Option<&'a str> {
         let text = if self.name == "vopdy" { text.split_once("::")?.1 } else { text };
         text.split_whitespace().next().filter(|word| self.name != "scaled" || !word.contains("_ld_scale"))
@@ -124,8 +143,11 @@ fn scalar(family: Family) -> Vec<Space> {
 }
 
 fn short_vector(family: Family) -> Vec<Space> {
-    let forms: &[Form] =
-        if family <= Gfx10 { &[SDWA, SDWA_TO_DWORD, DPP, DPP_BROADCAST] } else { &[DPP, DPP_BROADCAST] };
+    let forms: &[Form] = match family {
+        Gfx9 => &[SDWA, DPP],
+        Gfx10 => &[SDWA, DPP, DPP8, DPP8_FETCH_INACTIVE],
+        Gfx11 | Gfx12 | Gfx1250 => &[DPP, DPP8, DPP8_FETCH_INACTIVE],
+    };
     [
         Space::new("vop2", 1, 0, &[(25, 6)]).only(0..0x3e),
         Space::new("vopc", 1, 0x7c00_0000, &[(17, 8)]),
@@ -136,7 +158,7 @@ fn short_vector(family: Family) -> Vec<Space> {
 }
 
 fn long_vector(family: Family) -> Vec<Space> {
-    let forms: &[Form] = if family >= Gfx11 { &[DPP, DPP_BROADCAST] } else { &[] };
+    let forms: &[Form] = if family >= Gfx11 { &[DPP, DPP8, DPP8_FETCH_INACTIVE] } else { &[] };
     let (one, two, three) = (V0 << 32, V0 << 32 | V0 << 41, V0 << 32 | V0 << 41 | V0 << 50);
     // A source that an opcode lacks must be 0, or on some chips the constant 0; a compare may have to name EXEC.
     let operands = [three, two, one, 0, two | 0x7e, V0 << 41, V0 << 41 | V0 << 50];
@@ -188,7 +210,8 @@ fn dual(family: Family) -> Vec<Space> {
 }
 
 fn graphics(family: Family) -> Vec<Space> {
-    let export = Space::new("exp", 2, if family == Gfx9 { 0xc400_0000 } else { 0xf800_0000 }, &[]);
+    let export =
+        Space::new("exp", 2, if family == Gfx9 { 0xc400_0000 } else { 0xf800_0000 }, &[]).trying([0xf]);
     match family {
         Gfx9 => vec![export, Space::new("vintrp", 1, 0xd400_0000, &[(16, 2)])],
         Gfx10 => vec![export, Space::new("vintrp", 1, 0xc800_0000, &[(16, 2)])],
