@@ -252,6 +252,11 @@ impl Printer {
         CodeLine { address, text, line: listing.frames(address).first().and_then(|frame| frame.line) }
     }
 
+    /// Why the library that was asked for did not print the lines so far.
+    pub fn problem(&self) -> Option<String> {
+        self.disassemblers.values().filter_map(|it| Some(it.problem()?.to_string())).min()
+    }
+
     pub fn source(&mut self, listing: &Listing, address: GpuAddress) -> Vec<SourceFrame> {
         let frames = listing.frames(address).into_iter();
         frames

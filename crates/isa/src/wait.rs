@@ -83,6 +83,17 @@ pub struct WaitCounts([Option<u8>; COUNTERS.len()]);
 /// The largest count of the six-bit counters.
 const UNLIMITED: u32 = 63;
 const UNLIMITED_EXPORTS: u32 = 7;
+const UNLIMITED_LGKM_ON_GFX9: u32 = 15;
+
+/// The highest count of a memory counter that still holds something up.
+pub(crate) fn largest_count(counter: Counter, generation: Generation) -> u8 {
+    let unlimited = match counter {
+        Counter::Lgkm if generation == Generation::Gfx9 => UNLIMITED_LGKM_ON_GFX9,
+        Counter::Export | Counter::Bvh => UNLIMITED_EXPORTS,
+        _ => UNLIMITED,
+    };
+    unlimited as u8 - 1
+}
 
 impl WaitCounts {
     /// The counts in text such as `s_waitcnt vmcnt(2) lgkmcnt(0)` or `s_wait_loadcnt 0x1`.
@@ -117,9 +128,14 @@ impl WaitCounts {
         }
         let bits = |low, width| instruction.bits(low, width);
         let (vm, exports, lgkm, unlimited_lgkm) = match instruction.generation() {
-            Generation::Gfx9 => (bits(0, 4) | bits(14, 2) << 4, bits(4, 3), bits(8, 4), 15),
+            Generation::Gfx9 => {
+                (bits(0, 4) | bits(14, 2) << 4, bits(4, 3), bits(8, 4), UNLIMITED_LGKM_ON_GFX9)
+            }
             Generation::Gfx10 => (bits(0, 4) | bits(14, 2) << 4, bits(4, 3), bits(8, 6), UNLIMITED),
-            _ => (bits(10, 6), bits(0, 3), bits(4, 6), UNLIMITED),
+            Generation::Gfx11 | Generation::Gfx12 | Generation::Gfx1250 => {
+                (bits(10, 6), bits(0, 3), bits(4, 6), UNLIMITED)
+            }
+            _ => return Self::default(),
         };
         let lgkm = if lgkm == unlimited_lgkm { UNLIMITED } else { lgkm };
         Self::default().with(Counter::Vm, vm).with(Counter::Export, exports).with(Counter::Lgkm, lgkm)

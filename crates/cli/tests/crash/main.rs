@@ -88,3 +88,18 @@ fn what_cannot_be_read_fails_with_the_reason_and_a_remedy() {
         assert!(outcome.stderr.contains(message), "{arguments:?}: {}", outcome.stderr);
     }
 }
+
+#[test]
+fn a_disassembler_that_cannot_be_loaded_is_named_once() {
+    let folder = cores();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavetap"));
+    let outcome =
+        run(command.env("WAVETAP_DISASSEMBLER", "/missing/libLLVM.so").arg("crash").arg(folder.path()));
+    let warnings: Vec<_> = outcome.stderr.lines().filter(|line| line.starts_with("warning")).collect();
+    assert!(
+        matches!(warnings[..], [warning] if warning.contains("/missing/libLLVM.so")),
+        "{}",
+        outcome.stderr
+    );
+    assert!(outcome.stdout.contains("global_store_dword v[10:11], v14, off"), "{}", outcome.stdout);
+}

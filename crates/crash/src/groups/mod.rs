@@ -184,6 +184,7 @@ impl<'a> Grouper<'a> {
         for found in self.crash.fault_addresses.iter_mut().flat_map(|fault| &mut fault.matches) {
             found.group = places[&found.group];
         }
+        self.crash.disassembler_problem = self.printer.problem();
         self.crash.groups = groups.into_iter().map(|(_, group)| group).collect();
         self.crash
     }

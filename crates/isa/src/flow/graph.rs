@@ -65,6 +65,9 @@ pub struct Graph {
     blocks: Vec<Span>,
     loops: Vec<Loop>,
     entry: Option<usize>,
+    /// Whether it is a function that something calls, and not a kernel.
+    is_callee: bool,
+    has_flat_access: bool,
 }
 
 #[derive(Debug)]
@@ -128,7 +131,19 @@ impl Graph {
 
     fn new(nodes: &BTreeMap<Pc, Node>, entry: Option<Pc>) -> Self {
         let pcs = nodes.keys().copied().collect();
-        let mut graph = Self { pcs, owners: Vec::new(), blocks: Vec::new(), loops: Vec::new(), entry: None };
+        let returns = |node: &Node| node.class == Class::Jump && node.branch_target.is_none();
+        let is_callee =
+            nodes.values().any(returns) || nodes.values().all(|node| node.class != Class::EndProgram);
+        let has_flat_access = nodes.values().any(|node| node.class == Class::Flat);
+        let mut graph = Self {
+            pcs,
+            owners: Vec::new(),
+            blocks: Vec::new(),
+            loops: Vec::new(),
+            entry: None,
+            is_callee,
+            has_flat_access,
+        };
         graph.entry = entry.and_then(|pc| graph.index_of(pc));
         graph.split(nodes, entry);
         graph.connect(nodes);
@@ -194,5 +209,53 @@ impl Graph {
 
     pub(super) fn index_of(&self, pc: Pc) -> Option<usize> {
         self.pcs.binary_search(&pc).ok()
+    }
+
+    pub(super) fn successors(&self, index: usize) -> impl Iterator<Item = usize> + use<> {
+        let span = self.span_of(index);
+        (if index == span.last { span.successors } else { [Some(index + 1), None] }).into_iter().flatten()
+    }
+
+    pub(super) fn predecessors(&self, index: usize) -> impl Iterator<Item = usize> {
+        let span = self.span_of(index);
+        let (previous, others) =
+            if index == span.first { (None, &span.predecessors[..]) } else { (Some(index - 1), &[][..]) };
+        previous.into_iter().chain(others.iter().copied())
+    }
+
+    pub(super) fn starts_block(&self, index: usize) -> bool {
+        self.span_of(index).first == index
+    }
+
+    pub(super) fn ends_block(&self, index: usize) -> bool {
+        self.span_of(index).last == index
+    }
+
+    /// Whether the wave can go from here to code that is not in the graph, other than by a call.
+    pub(super) fn leaves_at(&self, index: usize) -> bool {
+        self.ends_block(index) && self.span_of(index).leaves
+    }
+
+    /// Whether the wave can come here from code that is not in the graph. Nothing runs before a kernel.
+    pub(super) fn enters_at(&self, index: usize) -> bool {
+        if Some(index) != self.entry {
+            return self.starts_block(index) && self.span_of(index).predecessors.is_empty();
+        }
+        self.is_callee
+    }
+
+    /// Whether a step from one instruction to the other starts a loop's next iteration.
+    pub(super) fn is_back_edge(&self, from: usize, to: usize) -> bool {
+        let headed = self.span_of(to).in_loop.filter(|&it| self.loops[it].header == self.pcs[to]);
+        let mut around = std::iter::successors(self.span_of(from).in_loop, |&it| self.loops[it].parent);
+        headed.is_some_and(|headed| around.any(|it| it == headed))
+    }
+
+    pub(super) fn has_flat_access(&self) -> bool {
+        self.has_flat_access
+    }
+
+    fn span_of(&self, index: usize) -> &Span {
+        &self.blocks[self.owners[index] as usize]
     }
 }

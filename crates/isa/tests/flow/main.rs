@@ -2,9 +2,13 @@
 
 mod counters;
 mod graph;
+mod links;
+mod waits;
 
-use wavetap_core::Pc;
-use wavetap_isa::flow::{Graph, Node};
+use std::sync::Arc;
+
+use wavetap_core::{Generation, Pc};
+use wavetap_isa::flow::{Code, Dataflow, Graph, Node};
 use wavetap_isa::{Class, branch_target_of_text};
 
 /// In these listings every instruction takes four bytes, so a branch counts lines from the next one.
@@ -22,4 +26,9 @@ fn graph(lines: &[&str]) -> Graph {
         let branch_target = branch_target_of_text(text, pc.address).map(|address| Pc::new(1, address));
         Some(Node { size: 4, class: Class::of_mnemonic(text), branch_target })
     })
+}
+
+fn dataflow<'a>(generation: Generation, lines: &'a [&str]) -> Dataflow<'a> {
+    let code_at = |pc| Some(Code::Text(lines[line(pc)].to_owned()));
+    Dataflow::new(Arc::new(graph(lines)), generation, generation.usual_wave_size(), code_at)
 }

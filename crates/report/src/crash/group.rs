@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use wavetap_codeobj::short_name;
 use wavetap_crash::{Argument, Crash, Group, InFlight, Launch, SourceFrame, Standing, Trust, WaveSummary};
+use wavetap_isa::text_with_branch_target;
 
 use super::wording::{self, listed};
 use crate::number::{counted, grouped};
@@ -108,7 +109,12 @@ impl<W: Write + ?Sized> Section<'_, W> {
                 _ => "",
             };
             let number = line.line.map(|line| line.to_string()).unwrap_or_default();
-            table.row([mark, &line.address.to_string(), &number, &line.text]);
+            table.row([
+                mark,
+                &line.address.to_string(),
+                &number,
+                &text_with_branch_target(&line.text, line.address.0),
+            ]);
         }
         table.write(self.out, self.style)
     }

@@ -56,6 +56,12 @@ fn a_wait_covers_the_older_accesses() {
 }
 
 #[test]
+fn only_a_wait_for_zero_covers_a_flat_access() {
+    assert_eq!(trust(&[FLAT_STORE_TO_V0, STORE_TO_V0, WAIT_FOR_ALL_BUT_ONE, NOP], &[]).len(), 2);
+    assert_eq!(trust(&[FLAT_STORE_TO_V0, WAIT_FOR_ALL, NOP], &[]), []);
+}
+
+#[test]
 fn overwritten_registers_are_not_trusted() {
     assert_eq!(trust(&[STORE_TO_V0, NOP], &[CLEAR_V0]), [Trust::Intact]);
     assert_eq!(trust(&[STORE_TO_V0, CLEAR_V0], &[]), [Trust::Overwritten]);
