@@ -3,6 +3,7 @@
 //! Each one runs in a process of its own, so that its peak memory is its own. Those that are compared take
 //! turns, and the best round counts, since a shared machine only ever adds time.
 
+mod growth;
 mod library;
 mod measure;
 mod scale;
@@ -19,7 +20,7 @@ use crate::measure::{Job, best_of};
 use crate::stage::Stage;
 use crate::workload::Workload;
 
-/// Time the decoder and `wavetap stats`
+/// Time the decoder and the commands
 #[derive(Parser)]
 #[command(name = "cargo xtask bench")]
 struct Arguments {
@@ -44,6 +45,8 @@ enum Part {
     Stages,
     /// `stats` on two threads, and on a gibibyte
     Scale,
+    /// `explain`, `diff` and an export on ten times the code, dispatches or trace
+    Growth,
 }
 
 fn main() -> Result<()> {
@@ -52,7 +55,8 @@ fn main() -> Result<()> {
         return child.run();
     }
     let scratch = tempfile::tempdir()?;
-    if arguments.part != Some(Part::Scale) {
+    let wants = |part| arguments.part.is_none_or(|wanted| wanted == part);
+    if wants(Part::Stages) {
         println!(
             "{:24} {:18} {:>7} {:>8} {:>9} {:>8}",
             "trace", "stage", "threads", "MB/s", "ns/instr", "peak MB"
@@ -61,8 +65,11 @@ fn main() -> Result<()> {
             stages(&workload, &arguments)?;
         }
     }
-    if arguments.part != Some(Part::Stages) {
+    if wants(Part::Scale) {
         scale::run(scratch.path(), arguments.rounds)?;
+    }
+    if wants(Part::Growth) {
+        growth::run(scratch.path(), arguments.rounds)?;
     }
     Ok(())
 }

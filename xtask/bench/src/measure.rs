@@ -1,6 +1,6 @@
 //! Times a process, and reads its peak memory.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::read_to_string;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -18,6 +18,7 @@ const RESET_PEAK_MEMORY: &str = "5";
 #[derive(Clone, Copy)]
 pub struct Measured {
     pub seconds: f64,
+    pub cpu_seconds: f64,
     pub peak_megabytes: f64,
 }
 
@@ -47,6 +48,12 @@ impl Job {
         Ok(Self { program: beside_this_program("wavetap")?, arguments, variable: None, times_itself: false })
     }
 
+    /// `wavetap` on two threads.
+    pub fn command<'a>(arguments: impl IntoIterator<Item = &'a OsStr>) -> Result<Self> {
+        let arguments = arguments.into_iter().chain(["--threads=2".as_ref()]).map(OsString::from).collect();
+        Ok(Self { program: beside_this_program("wavetap")?, arguments, variable: None, times_itself: false })
+    }
+
     /// Loading a disassembler library can take longer than decoding a few megabytes.
     pub fn without_operands(self) -> Self {
         Self { variable: Some(("WAVETAP_DISASSEMBLER", "none")), ..self }
@@ -59,30 +66,36 @@ impl Job {
 
     fn run(&self) -> Result<Measured> {
         let mut command = Command::new(&self.program);
-        command.args(&self.arguments).stdout(Stdio::piped()).stderr(Stdio::null());
+        let stdout = if self.times_itself { Stdio::piped() } else { Stdio::null() };
+        command.args(&self.arguments).stdout(stdout).stderr(Stdio::null());
         command.envs(self.variable);
         // A child's peak starts at its parent's, which making the synthetic traces has raised.
         let _ = std::fs::write("/proc/self/clear_refs", RESET_PEAK_MEMORY);
         let started = Instant::now();
         let mut child = command.spawn()?;
-        let printed = read_to_string(child.stdout.take().context("output is piped")?)?;
+        let printed = child.stdout.take().map(read_to_string).transpose()?.unwrap_or_default();
         let ended = child.wait4()?;
         let elapsed = started.elapsed().as_secs_f64();
         ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
         let seconds = if self.times_itself { printed.trim().parse()? } else { elapsed };
-        Ok(Measured { seconds, peak_megabytes: ended.rusage.maxrss as f64 / 1e6 })
+        let cpu_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
+        Ok(Measured { seconds, cpu_seconds, peak_megabytes: ended.rusage.maxrss as f64 / 1e6 })
     }
 }
 
 /// For each job, its least time and its greatest memory.
 pub fn best_of<'a>(rounds: usize, jobs: impl IntoIterator<Item = &'a Job>) -> Result<Vec<Measured>> {
     let jobs: Vec<_> = jobs.into_iter().collect();
-    let mut best = vec![Measured { seconds: f64::INFINITY, peak_megabytes: 0.0 }; jobs.len()];
+    let mut best = vec![
+        Measured { seconds: f64::INFINITY, cpu_seconds: f64::INFINITY, peak_megabytes: 0.0 };
+        jobs.len()
+    ];
     for _ in 0..rounds {
         for (job, best) in jobs.iter().zip(&mut best) {
-            let Measured { seconds, peak_megabytes } = job.run()?;
+            let Measured { seconds, cpu_seconds, peak_megabytes } = job.run()?;
             *best = Measured {
                 seconds: best.seconds.min(seconds),
+                cpu_seconds: best.cpu_seconds.min(cpu_seconds),
                 peak_megabytes: best.peak_megabytes.max(peak_megabytes),
             };
         }

@@ -17,7 +17,7 @@ const ROUNDS: i64 = 8;
 const LAPS_PER_ROUND: usize = 200;
 /// Longer than any round takes. Each round begins on a multiple of this, so a trace can be cut between two.
 pub const ROUND_CYCLES: i64 = 1 << 18;
-const LOADED: LoadedCode = LoadedCode { id: 1, address: GpuAddress(0x7f00_0000_0000), size: 1 << 20 };
+pub const LOADED: LoadedCode = LoadedCode { id: 1, address: GpuAddress(0x7f00_0000_0000), size: 1 << 20 };
 
 /// The body of a loop like a GEMM's.
 fn lap(generation: Generation) -> Vec<(&'static str, Category)> {
@@ -36,38 +36,41 @@ fn lap(generation: Generation) -> Vec<(&'static str, Category)> {
 pub fn workload(name: &str, scratch: &Path) -> Result<Workload> {
     let (target, folder) = (name.parse::<Target>()?, scratch.join(name));
     fs::create_dir_all(&folder)?;
-    let (source, code, trace) =
-        (folder.join("kernel.s"), folder.join("kernel.hsaco"), folder.join("se0.att"));
+    let (code, trace) = (folder.join("kernel.hsaco"), folder.join("se0.att"));
     let lines: Vec<_> = lap(target.generation()).into_iter().map(|(text, _)| text).collect();
-    fs::write(
-        &source,
-        format!(
-            ".globl kernel\n.p2align 8\n.type kernel,@function\nkernel:\nlap:\n{}\ns_endpgm\n.size kernel,.-kernel\n",
-            lines.join("\n")
-        ),
-    )?;
+    let entry = assemble(name, &format!("lap:\n{}", lines.join("\n")), &code)?;
+    fs::write(&trace, persistent_kernel(target.generation(), entry))?;
+    let code = vec![format!("{}={}", LOADED.id, code.display())];
+    Ok(Workload { name: format!("{name} synthetic"), trace, code, ..Workload::default() })
+}
+
+/// Writes a code object with one kernel, and gives its entry once it is [`LOADED`].
+pub fn assemble(target: &str, body: &str, code: &Path) -> Result<GpuAddress> {
+    let source = code.with_extension("s");
+    let head = ".globl kernel\n.p2align 8\n.type kernel,@function\nkernel:";
+    fs::write(&source, format!("{head}\n{body}\ns_endpgm\n.size kernel,.-kernel\n"))?;
     let mut assemble = Command::new("clang-22");
-    assemble.args(["--target=amdgcn-amd-amdhsa", &format!("-mcpu={name}"), "-o"]).args([&code, &source]);
+    assemble.args(["--target=amdgcn-amd-amdhsa", &format!("-mcpu={target}"), "-o"]).args([code, &source]);
     ensure!(
         assemble.status().context("the synthetic kernels need clang-22")?.success(),
         "{assemble:?} failed"
     );
+    let entry = CodeObject::open(code, None)?.functions().first().context("the kernel has a symbol")?.address;
+    Ok(GpuAddress(LOADED.address.0 + entry))
+}
 
-    let entry =
-        CodeObject::open(&code, None)?.functions().first().context("the kernel has a symbol")?.address;
-    fs::write(&trace, persistent_kernel(target.generation(), GpuAddress(LOADED.address.0 + entry)))?;
-    let code = vec![format!("{}={}", LOADED.id, code.display())];
-    Ok(Workload { name: format!("{name} synthetic"), trace, code, ..Workload::default() })
+/// Numbers from 0 up to a bound, which depend on the seed alone.
+pub fn random_below(mut state: u64) -> impl FnMut(i64) -> i64 {
+    move |bound| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as i64 % bound
+    }
 }
 
 /// Gaps and stalls are random, so that a branch predictor learns no more than from a real trace.
 fn persistent_kernel(generation: Generation, entry: GpuAddress) -> Vec<u8> {
     let (beat, lap) = (if generation == Generation::Gfx9 { 4 } else { 2 }, lap(generation));
-    let mut state = 1_u64;
-    let mut below = |bound: i64| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as i64 % bound
-    };
+    let mut below = random_below(1);
     let mut writer = TraceWriter::new(Header::new(generation, 0, Some(0)));
     writer.load_code(Cycle(0), LOADED);
     writer.dispatch(Cycle(0), entry, &Dispatch::default());

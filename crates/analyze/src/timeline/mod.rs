@@ -121,6 +121,19 @@ impl Timeline {
     }
 }
 
+/// When each dispatch of one GPU starts, in nanoseconds from the first. They must be in order of their
+/// [`start`](Clocks::start), and keep their real distance if they have one. None starts before the last has ended.
+pub fn dispatch_starts<'a>(dispatches: impl IntoIterator<Item = &'a Clocks>) -> impl Iterator<Item = u64> {
+    /// Leaves room to add to, whatever a damaged clock says.
+    const MOST_NANOSECONDS: f64 = (1_u64 << 60) as f64;
+    dispatches.into_iter().scan((None, 0_u64), |(first, reached), clocks| {
+        let distance = clocks.start.map_or(0.0, |start| start - *first.get_or_insert(start));
+        let start = (distance.min(MOST_NANOSECONDS) as u64).max(*reached);
+        *reached = start.saturating_add(clocks.length);
+        Some(start)
+    })
+}
+
 /// The name of the counter at `index`, or a placeholder if the capture names none. Counters are sampled four
 /// at a time, so one past the given `names` was not asked for.
 pub fn counter_name(names: &[String], index: usize) -> Option<String> {

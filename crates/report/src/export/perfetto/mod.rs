@@ -12,6 +12,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use wavetap_analyze::host::Timeline;
+use wavetap_analyze::timeline::dispatch_starts;
 use wavetap_store::clock::{ClockSamples, Clocks};
 use wavetap_store::{Dispatch, Verdict};
 
@@ -94,8 +95,6 @@ fn survey(dispatch: &Dispatch) -> Surveyed<'_> {
     }
 }
 
-/// The first dispatch starts at time 0. The others keep their real distance from it if they have one, and
-/// in any case start after the one before.
 fn write_gpu(shared: &RefCell<Shared<'_>>, dispatches: &mut [&Surveyed<'_>]) {
     dispatches.sort_by(|left, right| {
         left.clocks.start.unwrap_or(0.0).total_cmp(&right.clocks.start.unwrap_or(0.0))
@@ -104,14 +103,10 @@ fn write_gpu(shared: &RefCell<Shared<'_>>, dispatches: &mut [&Surveyed<'_>]) {
     let gpu = shared.borrow_mut().writer.track(None, 0, gpu_name(first));
     let track = shared.borrow_mut().writer.track(Some(gpu), -1, "dispatches");
     shared.borrow_mut().tracks.clear();
-    let mut reached = 0_u64;
-    for each in dispatches {
-        let distance = each.clocks.start.zip(first.clocks.start).map_or(0.0, |(start, first)| start - first);
-        let start = reached.max(distance.min((1_u64 << 60) as f64) as u64);
-        reached = start.saturating_add(each.clocks.length);
+    for (each, start) in dispatches.iter().zip(dispatch_starts(dispatches.iter().map(|each| &each.clocks))) {
         shared.borrow_mut().writer.begin(track, start, dispatch_label(each));
         write_dispatch(shared, each, gpu, start);
-        shared.borrow_mut().writer.end(track, reached);
+        shared.borrow_mut().writer.end(track, start.saturating_add(each.clocks.length));
     }
 }
 
