@@ -72,6 +72,7 @@ fn tidy(path: &Path) -> PathBuf {
 pub enum Omission {
     /// The page's `source_text` option is off.
     #[error("source text was left out on request")]
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     Unwanted,
     /// There is no such file on this machine.
     #[error("not found")]

@@ -240,9 +240,7 @@ class Listing {
 /** @param {Context} context */
 export function listing(context) {
   if (context.dispatch.rows.length === 0) {
-    return [
-      html("p", "empty", "No instruction is known. The verdict in the summary says what is missing."),
-    ];
+    return [html("p", "empty", "No instruction is known. The verdict in the summary says what is missing.")];
   }
   // The inspector changes the list's height, so it must hear of a pick before the list scrolls.
   const details = inspector(context);
