@@ -8,6 +8,8 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
+use wavetap_store::Program;
+
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const MAX_TOTAL_BYTES: usize = 16 << 20;
 
@@ -111,7 +113,13 @@ impl From<io::Error> for Omission {
 pub(crate) struct Wanted {
     pub path: String,
     /// The profiler's copy of it, if the capture has one.
-    pub copy: Option<PathBuf>,
+    copy: Option<PathBuf>,
+}
+
+impl Wanted {
+    pub fn new(program: &Program, path: String) -> Self {
+        Self { copy: program.source_copy(&path), path }
+    }
 }
 
 #[derive(Debug)]

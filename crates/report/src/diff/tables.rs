@@ -4,6 +4,7 @@ use std::io;
 
 use wavetap_analyze::diff::{Change, DispatchDiff, InstructionChange, LoopChange, LoopFigures};
 use wavetap_analyze::explain::{Cause, LineInfo, Site};
+use wavetap_isa::text_with_branch_target;
 use wavetap_store::Origin;
 
 use super::facts::{arrow, outcome, title};
@@ -158,7 +159,10 @@ fn instruction_cells(found: &InstructionChange) -> [String; 3] {
         (Some(before), Some(after)) if before.text.starts_with("s_wait") && before.text != after.text => {
             format!("{} →{}", before.text, after.text.trim_start_matches(after.mnemonic()))
         }
-        _ => sites().next().map(|site| site.text.clone()).unwrap_or_default(),
+        _ => sites()
+            .next()
+            .map(|site| text_with_branch_target(&site.text, site.pc.address).into())
+            .unwrap_or_default(),
     };
     let source = sites().find_map(|site| site.source.as_ref()).map(ToString::to_string);
     [arrow(address(&found.before, "new"), address(&found.after, "gone")), text, source.unwrap_or_default()]

@@ -59,7 +59,7 @@ impl<'a> Code<'a> {
             ..cost.map_or_else(|| self.cold_row(pc), hot_row)
         });
         let rows = rows.collect();
-        let wanted = |path: String| Wanted { copy: self.program.source_copy(&path), path };
+        let wanted = |path| Wanted::new(self.program, path);
         Listed { rows, frames: frames.items, files: files.items.into_iter().map(wanted).collect() }
     }
 

@@ -22,7 +22,7 @@ pub(super) fn write(folder: &Path, rows: &[ListingRow], program: &Program) -> io
         sources.map(|(path, _)| path).filter(|path| components(path).count() <= DEEPEST_PATH).collect();
     let (mut finder, mut tree, mut copied) = (Finder::new(&[]), Value::Null, Vec::new());
     for path in paths {
-        let wanted = Wanted { path: path.to_owned(), copy: program.source_copy(path) };
+        let wanted = Wanted::new(program, path.to_owned());
         let Ok(Found { file, text }) = finder.find(&wanted) else { continue };
         let name = format!("source_{}_{}", copied.len(), plain_name(path));
         fs::write(folder.join(&name), text)?;
