@@ -58,6 +58,11 @@ impl<'a> Trace<'a> {
         Self { engine, file, synthetic, selection, has_more: Cell::default(), problem: RefCell::default() }
     }
 
+    /// Whether it had more selected tokens than were written.
+    pub fn has_more(&self) -> bool {
+        self.has_more.get()
+    }
+
     /// Why the output of this trace ended early, if it did.
     pub fn problem(&self) -> Option<String> {
         self.problem.borrow().clone()
@@ -69,7 +74,7 @@ impl<'a> Trace<'a> {
 
     fn selected(&self) -> impl Iterator<Item = Token> {
         let Selection { kinds, cycles, .. } = self.selection;
-        let tokens = self.or_note(self.file.open()).and_then(|file| self.or_note(Tokens::new(file)));
+        let tokens = self.or_note(self.file.stream()).and_then(|file| self.or_note(Tokens::new(file)));
         let tokens = tokens.into_iter().flatten().map_while(|token| self.or_note(token));
         tokens.filter(|it| (kinds.is_empty() || kinds.contains(&it.kind())) && cycles.contains(&it.time().0))
     }
@@ -142,7 +147,7 @@ fn write_rows(out: &mut impl Write, trace: &Trace, style: Style) -> io::Result<(
         writeln!(out, "{}", row.trim_end())?;
     }
     if trace.has_more.get() {
-        writeln!(out, "{}", style.paint(Tone::Dim, "There are more; --top 0 shows all."))?;
+        writeln!(out, "{}", style.paint(Tone::Dim, "There are more."))?;
     }
     Ok(())
 }

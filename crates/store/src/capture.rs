@@ -1,10 +1,12 @@
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::dispatch::CodeFiles;
+use crate::dispatch::Shared;
 use crate::layout::Layout;
+use crate::tree::Tree;
 use crate::{Dispatch, Error, Extent, KernelPattern, Options};
 
 /// Everything that was found under some paths.
@@ -17,6 +19,10 @@ pub struct Capture {
     pub host_folders: Vec<PathBuf>,
     /// Files and folders that could not be used, and that belong to no dispatch that could.
     pub problems: Vec<Error>,
+    /// The event log of each of the `host_folders`, which can be read also if it lies in an archive.
+    pub host_logs: Vec<Extent>,
+    /// Archives that lie beside traces, and were not opened for that reason. Naming one opens it.
+    pub unopened_archives: Vec<PathBuf>,
 }
 
 /// Why there is nothing to decode.
@@ -59,11 +65,13 @@ fn list(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
 }
 
 impl Capture {
-    /// Finds the dispatches in these files, and in these folders at any depth. Of a trace it reads only the
+    /// Finds the dispatches in these files, and in these folders and archives at any depth. Of a trace it reads only the
     /// header, unless [`Options::kernel`] makes it look for the kernel.
     pub fn open(paths: &[PathBuf], options: &Options) -> Result<Self, OpenError> {
-        check_given_code(options)?;
-        let Layout { dispatches: mut found, host_folders, mut problems } = Layout::find(paths);
+        let mut tree = Tree::default();
+        let shared = Arc::new(Shared::new(options, &mut tree).map_err(OpenError::Unusable)?);
+        let Layout { dispatches: mut found, host_logs, unopened_archives, mut problems } =
+            Layout::find(paths, &mut tree);
         let numbers: BTreeSet<u64> = found.iter().filter_map(|found| found.origin.dispatch).collect();
         if !options.dispatches.is_empty() {
             found.retain(|found| {
@@ -71,9 +79,7 @@ impl Capture {
             });
         }
 
-        let code_files = CodeFiles::new(options.arch);
-        let opened: Vec<_> =
-            found.into_par_iter().map(|found| Dispatch::open(found, options, &code_files)).collect();
+        let opened: Vec<_> = found.into_par_iter().map(|found| Dispatch::open(found, &shared)).collect();
         let mut dispatches = Vec::new();
         for dispatch in opened {
             match dispatch {
@@ -82,7 +88,7 @@ impl Capture {
             }
         }
 
-        let is_empty = dispatches.is_empty() && host_folders.is_empty();
+        let is_empty = dispatches.is_empty() && host_logs.is_empty();
         if is_empty && !problems.is_empty() {
             return Err(OpenError::Unusable(problems));
         }
@@ -97,21 +103,15 @@ impl Capture {
         }
         let size = dispatches.iter().map(Dispatch::size).sum();
         dispatches.iter_mut().for_each(|dispatch| dispatch.share_threads(size));
-        Ok(Self { dispatches, host_folders, problems })
+        let host_folders =
+            host_logs.iter().filter_map(|log| log.path().parent()).map(Path::to_owned).collect();
+        Ok(Self { dispatches, host_folders, problems, host_logs, unopened_archives })
     }
 
     /// The bytes that decoding every dispatch once will read.
     pub fn size(&self) -> u64 {
         self.dispatches.iter().map(Dispatch::size).sum()
     }
-}
-
-/// A mistyped path should not wait to be noticed until a wave needs it.
-fn check_given_code(options: &Options) -> Result<(), OpenError> {
-    let given = options.code.iter().map(|(_, path)| path).chain(options.code_at.iter().map(|(_, path)| path));
-    let unreadable: Vec<Error> =
-        given.filter_map(|path| Extent::file(path).open().map_err(Error::unreadable(path)).err()).collect();
-    if unreadable.is_empty() { Ok(()) } else { Err(OpenError::Unusable(unreadable)) }
 }
 
 fn running(pattern: &KernelPattern, dispatches: Vec<Dispatch>) -> Result<Vec<Dispatch>, OpenError> {

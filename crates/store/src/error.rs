@@ -3,7 +3,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use wavetap_core::{Generation, Target};
-use wavetap_decode::Error::UnknownHeader;
 
 use crate::Extent;
 
@@ -41,6 +40,23 @@ pub enum Error {
         "{file}: the trace is from a {found} GPU, but the others of its dispatch are from a {expected} GPU"
     )]
     MixedGpus { file: Extent, expected: Generation, found: Generation },
+    /// A folder or file is rocprofv3's output for PC sampling.
+    #[error("{}: this is the output of PC sampling, not a thread trace", path.display())]
+    PcSampling { path: PathBuf },
+    /// Of the code objects in a given folder or host program, none or several fit the trace.
+    #[error("{}: {}", path.display(), describe_fits(fitting))]
+    NoSingleFit { path: PathBuf, fitting: Vec<String> },
+}
+
+fn describe_fits(fitting: &[String]) -> String {
+    const SHOWN: usize = 4;
+    match fitting.split_at_checked(SHOWN) {
+        _ if fitting.is_empty() => "none of its code objects fits the trace".to_owned(),
+        Some((shown, [_, ..])) => {
+            format!("several code objects fit the trace: {} and more", shown.join(", "))
+        }
+        _ => format!("several code objects fit the trace: {}", fitting.join(", ")),
+    }
 }
 
 impl Error {
@@ -52,22 +68,21 @@ impl Error {
         Self::Malformed { path: path.to_owned(), cause: cause.to_string() }
     }
 
-    /// What the user can do about it.
+    /// What the user can do about it. An [`Adviser`](crate::Adviser) may say more.
     pub fn advice(&self) -> &'static str {
         match self {
-            Self::Unreadable { .. } => "check the path and its permissions",
+            Self::Unreadable { cause, .. } => wavetap_unpack::Error::within(cause)
+                .map_or("check the path and its permissions", wavetap_unpack::Error::advice),
             Self::Malformed { .. } | Self::Manifest { .. } => "copy the file again from where it was made",
             Self::Unsupported { .. } => "capture with Mesa RADV on an RDNA GPU (MESA_VK_TRACE=rgp)",
             Self::Recording { .. } => "record again",
-            Self::Trace { cause: UnknownHeader(word), .. } if word.to_le_bytes().starts_with(b"\x7fELF") => {
-                "this is an ELF file: `wavetap disasm` shows a code object, and `wavetap crash` reads a core"
-            }
             Self::Trace { .. } => "give the .att files that a profiler wrote, or the folder that holds them",
-            Self::Code { cause, .. } if cause.needs_target() => "name the GPU with --arch gfxNNN",
-            Self::Code { .. } => "give the AMD GPU code object that ran, such as a .out, .co or .hsaco file",
+            Self::Code { cause, .. } => cause.advice(),
             Self::WrongGpu { .. } => {
-                "give the code object of the traced run with --code ID=FILE, and check --arch"
+                "give the code object of the traced run, and check the GPU that was named"
             }
+            Self::PcSampling { .. } => "capture a thread trace of the kernel",
+            Self::NoSingleFit { .. } => "give the one code object that ran, or name the GPU",
             Self::MixedGpus { .. } => "keep each capture in a folder of its own",
         }
     }

@@ -1,7 +1,8 @@
 //! Finds thread-trace captures on disk, decodes them into sinks, and says how far to trust the result.
 //!
 //! It knows the folders of `wavetap record`, rocprofv3 and rocprofv2, plain `se<N>.att` files, `.rgp`
-//! containers, and `ui_output_*` directories without their raw traces. Traces are streamed, engines are
+//! containers, and decoded directories and totals without their raw traces. Any file may be compressed, and
+//! any folder may be an archive. Traces are streamed, engines are
 //! decoded in parallel on rayon's pool, and a code object that never ran is never opened. One bad file
 //! becomes a [`Doubt`] or one of [`Capture::problems`]; it never hides the others.
 //!
@@ -23,12 +24,14 @@ mod decoded;
 mod dispatch;
 mod error;
 mod extent;
+mod labels;
 mod layout;
 mod options;
 mod origin;
 mod program;
 mod rgp;
 mod text;
+mod tree;
 mod verdict;
 mod waves;
 
@@ -37,10 +40,11 @@ pub use decoded::RecordedTotals;
 pub use dispatch::{Decoded, DecodedEngine, Dispatch, Engine, KernelRun};
 pub use error::Error;
 pub use extent::Extent;
+pub use labels::Labels;
 pub use options::{Options, Progress};
 pub use origin::Origin;
 pub use program::{Function, Operation, Program};
-pub use verdict::{Doubt, Note, Verdict};
+pub use verdict::{Adviser, Doubt, Note, Verdict};
 pub use waves::{Execution, Waves, WholeWave};
 pub use wavetap_capture::KernelPattern;
 

@@ -1,17 +1,17 @@
 use std::fmt;
-use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use wavetap_core::{GpuAddress, Target};
 
-use crate::{Capture, KernelPattern, OpenError};
+use crate::{Adviser, Capture, KernelPattern, OpenError};
 
 /// What the user adds to a capture's files, and which part of it they want.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Code objects by the id in their load marker. They take precedence over those that are found.
+    /// Code objects by the id in their load marker. They take precedence over those that are found. A path
+    /// may also be a host program or a folder, of whose objects the one that fits is taken.
     pub code: Vec<(u64, PathBuf)>,
     /// Code objects by the GPU address of their ELF address 0.
     pub code_at: Vec<(GpuAddress, PathBuf)>,
@@ -23,6 +23,8 @@ pub struct Options {
     pub dispatches: Vec<u64>,
     /// Is told of the bytes that are decoded.
     pub progress: Progress,
+    /// Words the advice in verdicts.
+    pub adviser: Adviser,
 }
 
 /// Each adds one option: `Options::default().with_kernel("gemm").with_dispatch(3).open("run")`.
@@ -81,25 +83,10 @@ impl Progress {
             advance(bytes);
         }
     }
-
-    pub(crate) fn watch<R: Read + Send>(&self, reader: R) -> impl Read + Send {
-        Watched { reader, progress: self }
-    }
 }
 
 impl fmt::Debug for Progress {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("Progress")
-    }
-}
-
-struct Watched<'a, R> {
-    reader: R,
-    progress: &'a Progress,
-}
-
-impl<R: Read> Read for Watched<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer).inspect(|&bytes| self.progress.advance(bytes as u64))
     }
 }

@@ -42,10 +42,11 @@ pub(crate) struct Container {
     pub damage: Option<Error>,
 }
 
-pub(crate) fn read(path: &Path) -> Result<Container, Error> {
-    let extent = Extent::file(path);
+pub(crate) fn read(extent: &Extent) -> Result<Container, Error> {
+    let path = extent.path();
     let file = extent.open().map_err(Error::unreadable(path))?.into_inner();
-    let mut reader = Reader { path, file, size: extent.size() };
+    let size = file.metadata().map_err(Error::unreadable(path))?.len();
+    let mut reader = Reader { extent, path, file, size };
     let first_chunk = reader.first_chunk()?;
     let mut parts = Parts::default();
     let damage = parts.read_chunks(&mut reader, first_chunk).err();
@@ -102,8 +103,7 @@ impl Parts {
                 let [_offset, size] = reader.words(body.start, "the size of a trace")?;
                 let engine = self.engine.take().unwrap_or(self.traces.len() as u32);
                 let start = body.start + 8;
-                self.traces
-                    .insert(engine, Extent::part(reader.path, start..body.end.min(start + u64::from(size))));
+                self.traces.insert(engine, reader.extent.range(start..body.end.min(start + u64::from(size))));
             }
             chunk::CODE_OBJECTS => self.read_code_objects(reader, body)?,
             chunk::LOADER_EVENTS => self.read_loader_events(reader, body)?,
@@ -127,10 +127,12 @@ impl Parts {
                 ));
             }
             next = object.end;
-            let extent = Extent::part(reader.path, object);
-            let bytes = extent.read().map_err(Error::unreadable(reader.path))?;
-            if let Some(hash) = CodeObject::parse(bytes, self.target).ok().and_then(|it| it.pipeline_hash()) {
-                self.code.insert(hash, extent);
+            let bytes = reader.bytes(object.clone())?;
+            let extent = reader.extent.range(object);
+            match CodeObject::parse(bytes, self.target).map(|object| object.pipeline_hash()) {
+                Ok(Some(hash)) => drop(self.code.insert(hash, extent)),
+                Ok(None) => tracing::debug!("leaving out the code object in {extent}, which has no hash"),
+                Err(error) => tracing::debug!("leaving out {extent}: {error}"),
             }
         }
         Ok(())
@@ -169,6 +171,7 @@ fn gpu(reader: &mut Reader, body: u64) -> Result<Option<Target>, Error> {
 }
 
 struct Reader<'a> {
+    extent: &'a Extent,
     path: &'a Path,
     file: File,
     size: u64,
@@ -176,7 +179,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn first_chunk(&mut self) -> Result<u64, Error> {
-        let start = Extent::part(self.path, 0..8).read().map_err(Error::unreadable(self.path))?;
+        let start = self.bytes(0..8)?;
         match start.as_slice() {
             start if start.starts_with(MAGIC) => {}
             b"AMD_RDF " | b"RTA_DATA" => {
@@ -199,6 +202,14 @@ impl Reader<'_> {
                 Err(self.unsupported(&format!("an RGP container of version {major}.{minor}")))
             }
         }
+    }
+
+    /// As much of `range` as the file has.
+    fn bytes(&mut self, range: Range<u64>) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        let read = self.file.seek(SeekFrom::Start(range.start));
+        let read = read.and_then(|_| (&self.file).take(range.end - range.start).read_to_end(&mut bytes));
+        read.map(|_| bytes).map_err(Error::unreadable(self.path))
     }
 
     fn words<const N: usize>(&mut self, offset: u64, what: &str) -> Result<[u32; N], Error> {

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use wavetap_capture::{EVENTS_FILE, find_folders};
+use wavetap_store::Extent;
 use wavetap_streams::log::{Entry, Header, ReadError, Reader, Record};
 use wavetap_streams::{EventId, Phase, Span};
 
@@ -14,24 +14,24 @@ use super::activity::Paired;
 
 pub(super) struct Log {
     pub(super) folder: PathBuf,
-    reader: Reader<BufReader<File>>,
+    reader: Reader<BufReader<Box<dyn Read + Send>>>,
+}
+
+/// The logs at or below these paths.
+pub(super) fn find_logs(paths: &[impl AsRef<Path>]) -> Vec<Extent> {
+    let logs = find_folders(paths).into_iter().map(|folder| folder.join(EVENTS_FILE));
+    logs.filter(|path| path.is_file()).map(Extent::file).collect()
 }
 
 /// Opens the logs one at a time, as a large job has more of them than a process may have files.
-pub(super) fn for_each_log(
-    paths: &[impl AsRef<Path>],
-    mut read: impl FnMut(Log) -> Vec<String>,
-) -> Vec<String> {
+pub(super) fn for_each_log(logs: &[Extent], mut read: impl FnMut(Log) -> Vec<String>) -> Vec<String> {
     let mut warnings = Vec::new();
-    for folder in find_folders(paths) {
-        let path = folder.join(EVENTS_FILE);
-        if !path.is_file() {
-            continue;
-        }
-        let reader = File::open(&path).map_err(ReadError::from).map(BufReader::new).and_then(Reader::new);
+    for file in logs {
+        let folder = file.path().parent().map(Path::to_owned).unwrap_or_default();
+        let reader = file.stream().map_err(ReadError::from).map(BufReader::new).and_then(Reader::new);
         let problems =
             reader.map_or_else(|error| vec![error.to_string()], |reader| read(Log { folder, reader }));
-        warnings.extend(problems.iter().map(|problem| format!("{}: {problem}", path.display())));
+        warnings.extend(problems.iter().map(|problem| format!("{file}: {problem}")));
     }
     warnings
 }

@@ -9,7 +9,7 @@ use wavetap_streams::Kind;
 
 use super::Extent;
 use super::activity::Paired;
-use super::log::for_each_log;
+use super::log::{find_logs, for_each_log};
 
 /// Host events, totalled by kind, name and source line. Its memory follows the groups, not the events.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -52,9 +52,14 @@ pub struct Group {
 impl Summary {
     /// Totals the logs at or below these paths.
     pub fn load(paths: &[impl AsRef<Path>]) -> Self {
+        Self::of_logs(&find_logs(paths))
+    }
+
+    /// Totals these logs, such as a capture's, which may lie in an archive.
+    pub fn of_logs(files: &[wavetap_store::Extent]) -> Self {
         let mut groups: BTreeMap<_, Group> = BTreeMap::new();
         let mut logs = 0;
-        let warnings = for_each_log(paths, |log| {
+        let warnings = for_each_log(files, |log| {
             let mut has_events = false;
             let problems = log.pair(|paired| {
                 let record = &paired.record;

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Activity;
-use super::log::for_each_log;
+use super::log::{find_logs, for_each_log};
 
 /// What each host thread did and when. The clock is the host's, and is not tied to any shader clock.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -35,16 +35,21 @@ pub struct Process {
 impl Timeline {
     /// Reads the logs at or below these paths, and keeps at most `limit` activities, shared evenly.
     pub fn load(paths: &[impl AsRef<Path>], limit: usize) -> Self {
+        Self::of_logs(&find_logs(paths), limit)
+    }
+
+    /// Reads these logs, such as a capture's, which may lie in an archive.
+    pub fn of_logs(files: &[wavetap_store::Extent], limit: usize) -> Self {
         let mut starts = Vec::new();
-        for_each_log(paths, |log| {
+        for_each_log(files, |log| {
             starts.push(log.header().started_unix_ns);
             Vec::new()
         });
         let (origin, share) = (starts.iter().min().copied().unwrap_or(0), limit / starts.len().max(1));
 
         let (mut processes, mut left_out) = (Vec::new(), 0);
-        let warnings = for_each_log(paths, |log| {
-            let folder = log.folder.canonicalize().unwrap_or_default();
+        let warnings = for_each_log(files, |log| {
+            let folder = log.folder.canonicalize().unwrap_or_else(|_| log.folder.clone());
             let label = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let (pid, offset) = (log.header().pid, log.header().started_unix_ns.saturating_sub(origin));
             let mut activities = Vec::new();

@@ -1,17 +1,22 @@
 //! Per-instruction costs.
 
+use std::cmp::Reverse;
 use std::io::Write;
 use std::process::ExitCode;
 
+use rayon::prelude::*;
 use wavetap::analyze::host;
 use wavetap::analyze::stats::{Grouping, Stats};
 use wavetap::report::{self, stats::Document, stats::Profile, stats::Selection};
+use wavetap::store::{Dispatch, Verdict};
 
 use crate::input::{self, Input};
 use crate::output::{self, TableFormat};
 use crate::status::{self, Advise};
 
 const DEFAULT_TABLE_ROWS: usize = 20;
+/// The most dispatches whose instructions are in memory at once. A table ranks those of fewer.
+const MOST_HELD: usize = 64;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,30 +55,31 @@ impl Command {
         let Self::Stats(arguments) = self;
         let input = arguments.input.open()?;
         arguments.check_dispatch_count(&input)?;
-        let shows_text = arguments.by == By::Instruction;
-        let prepare_text = || {
-            input
-                .capture
-                .dispatches
-                .first()
-                .filter(|_| shows_text)
-                .map(|first| first.program().prepare_text())
-        };
-        let (stats, _) = rayon::join(|| input.map(Stats::of), prepare_text);
-        let host = host::Summary::load(&input.capture.host_folders);
+        let host = host::Summary::of_logs(&input.capture.host_logs);
         host.warnings.iter().for_each(output::warn);
-
-        let profiles = input.capture.dispatches.iter().zip(&stats);
-        let profiles: Vec<_> =
-            profiles.map(|(dispatch, stats)| Profile { stats, program: dispatch.program() }).collect();
-        arguments.print(&profiles, &host, &input)?;
-
-        let verdicts = stats.iter().map(|stats| &stats.verdict);
         Ok(match arguments.format {
-            TableFormat::Csv => input.warn_and_status(verdicts),
-            TableFormat::Table | TableFormat::Json => input.status(verdicts),
+            TableFormat::Table => input.status(&arguments.print_table(&input, &host)?),
+            TableFormat::Json => input.status(&arguments.print_streamed(&input, &host)?),
+            TableFormat::Csv => input.warn_and_status(&arguments.print_streamed(&input, &host)?),
         })
     }
+}
+
+/// The totals of all dispatches, of which only the costliest keep their instructions.
+fn totals_for_table(input: &Input) -> Vec<Stats> {
+    let dispatches = &input.capture.dispatches;
+    if dispatches.len() <= MOST_HELD {
+        return input.map(Stats::of);
+    }
+    let mut all = input.map(|dispatch| {
+        let mut stats = Stats::of(dispatch);
+        stats.instructions.clear();
+        stats
+    });
+    let mut ranked: Vec<_> = all.iter_mut().zip(dispatches).collect();
+    ranked.sort_by_key(|(stats, _)| Reverse(stats.total.cycles()));
+    ranked[..MOST_HELD].par_iter_mut().for_each(|(stats, dispatch)| **stats = Stats::of(dispatch));
+    all
 }
 
 impl Arguments {
@@ -95,30 +101,57 @@ impl Arguments {
         .advise("choose one with --dispatch, --kernel or its files; `wavetap export --to rocprof` writes all")
     }
 
-    fn print(&self, profiles: &[Profile<'_>], host: &host::Summary, input: &Input) -> anyhow::Result<()> {
-        let top = self.format.row_limit(self.top, DEFAULT_TABLE_ROWS);
-        let selection = Selection::new(self.by.into(), top.unwrap_or(usize::MAX));
-        match (self.format, profiles) {
-            (TableFormat::Json, _) => {
-                output::print_json(&Document::new(profiles, selection, &input.capture.problems, host))
+    fn top(&self) -> Option<usize> {
+        self.format.row_limit(self.top, DEFAULT_TABLE_ROWS)
+    }
+
+    fn selection(&self) -> Selection {
+        Selection::new(self.by.into(), self.top().unwrap_or(usize::MAX))
+    }
+
+    fn print_streamed(&self, input: &Input, host: &host::Summary) -> anyhow::Result<Vec<Verdict>> {
+        let mut verdicts = Vec::new();
+        let batches = input.capture.dispatches.chunks(MOST_HELD).flat_map(|batch: &[Dispatch]| {
+            batch.par_iter().with_max_len(1).map(|it| (Stats::of(it), it.program())).collect::<Vec<_>>()
+        });
+        let mut totals = batches.inspect(|(stats, _)| verdicts.push(stats.verdict.clone()));
+        input.with_progress(1, || {
+            let printed = if self.format == TableFormat::Json {
+                output::print_json(&Document::streamed(
+                    &mut totals,
+                    self.selection(),
+                    &input.capture.problems,
+                    host,
+                ))
+            } else if self.is_rocprof_csv() {
+                totals.try_for_each(|(stats, program)| {
+                    let profile = Profile { stats: &stats, program };
+                    output::print(|out, _| report::stats::write_rocprof_csv(out, profile, self.top()))
+                })
+            } else {
+                output::print(|out, _| report::stats::write_csv_streamed(out, &mut totals, self.selection()))
+            };
+            // A reader that has gone does not change the exit status.
+            printed.map(|()| totals.for_each(drop))
+        })?;
+        Ok(verdicts)
+    }
+
+    fn print_table(&self, input: &Input, host: &host::Summary) -> anyhow::Result<Vec<Verdict>> {
+        let (totals, selection) = (totals_for_table(input), self.selection());
+        let profiles = input.capture.dispatches.iter().zip(&totals);
+        let profiles: Vec<_> = profiles.map(|(it, stats)| Profile { stats, program: it.program() }).collect();
+        output::print(|out, style| {
+            report::stats::write_table(out, &profiles, selection, style)?;
+            match (profiles.is_empty(), host.is_empty()) {
+                (true, true) => return writeln!(out, "The capture has no traces and no host events."),
+                (false, true) => return Ok(()),
+                (false, false) => writeln!(out)?,
+                (true, false) => {}
             }
-            (TableFormat::Csv, &[profile]) if self.is_rocprof_csv() => {
-                output::print(|out, _| report::stats::write_rocprof_csv(out, profile, top))
-            }
-            (TableFormat::Csv, _) => {
-                output::print(|out, _| report::stats::write_csv(out, profiles, selection))
-            }
-            (TableFormat::Table, _) => output::print(|out, style| {
-                report::stats::write_table(out, profiles, selection, style)?;
-                match (profiles.is_empty(), host.is_empty()) {
-                    (true, true) => return writeln!(out, "The capture has no traces and no host events."),
-                    (false, true) => return Ok(()),
-                    (false, false) => writeln!(out)?,
-                    (true, false) => {}
-                }
-                report::host::write(out, host, selection.top, style)
-            }),
-        }
+            report::host::write(out, host, selection.top, style)
+        })?;
+        Ok(totals.into_iter().map(|stats| stats.verdict).collect())
     }
 }
 

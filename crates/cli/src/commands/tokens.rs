@@ -70,7 +70,14 @@ impl Command {
                 .advise("give .att or .rgp files, and check --engine; decoded output holds no tokens");
         }
         output::print(|out, style| match arguments.format {
-            TableFormat::Table => tokens::write_table(out, &traces, style),
+            TableFormat::Table => {
+                tokens::write_table(out, &traces, style)?;
+                if traces.iter().any(Trace::has_more) {
+                    output::hint(out, style, "--top 0 shows all.")
+                } else {
+                    Ok(())
+                }
+            }
             TableFormat::Json => tokens::write_json(out, &traces),
             TableFormat::Csv => tokens::write_csv(out, &traces),
         })?;

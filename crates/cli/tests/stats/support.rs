@@ -55,6 +55,23 @@ impl Folder {
         self
     }
 
+    /// Runs another program in it, unless that is missing and the test must be skipped.
+    pub fn tool(&self, line: &str) -> Option<&Self> {
+        let mut words = line.split(' ');
+        let program = wavetap_testkit::program(words.next().unwrap())?;
+        run(Command::new(program).args(words).current_dir(self.path())).ok();
+        Some(self)
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path().join(name)).unwrap()
+    }
+
+    pub fn remove(&self, name: &str) -> &Self {
+        fs::remove_file(self.path().join(name)).unwrap();
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path().join(name)).unwrap()
     }
@@ -79,8 +96,24 @@ impl Folder {
 }
 
 pub fn doubts(dispatch: &Value) -> Vec<&str> {
-    let doubts = dispatch["verdict"]["doubts"].as_array().unwrap();
-    doubts.iter().map(|doubt| doubt["kind"].as_str().unwrap()).collect()
+    kinds(&dispatch["verdict"]["doubts"])
+}
+
+pub fn notes(dispatch: &Value) -> Vec<&str> {
+    kinds(&dispatch["verdict"]["notes"])
+}
+
+fn kinds(remarks: &Value) -> Vec<&str> {
+    remarks.as_array().unwrap().iter().map(|remark| remark["kind"].as_str().unwrap()).collect()
+}
+
+pub const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
+
+/// A zstd frame that stores fewer than 128 KiB as they are.
+pub fn zstd(bytes: &[u8]) -> Vec<u8> {
+    let size = bytes.len() as u32;
+    let last_raw_block = (size << 3 | 1).to_le_bytes();
+    [&b"\x28\xb5\x2f\xfd\xa0"[..], &size.to_le_bytes(), &last_raw_block[..3], bytes].concat()
 }
 
 /// The fields of each line after the header. No field of ours has a line break.
@@ -115,9 +148,22 @@ pub const CODE_ID: u64 = 4;
 
 /// A code object whose one kernel is `v_mov_b32`, `s_barrier`, `s_endpgm`, at [`ENTRY`].
 pub fn code_object(target: &str, kernel: &str) -> Vec<u8> {
+    code_object_of(target, kernel, &[V_MOV, S_BARRIER, S_ENDPGM])
+}
+
+pub const V_MOV: u32 = 0x7e00_0280;
+pub const S_MOV: u32 = 0xbe80_0080;
+pub const S_BARRIER: u32 = 0xbf8a_0000;
+pub const S_ENDPGM: u32 = 0xbf81_0000;
+
+/// A code object that looks like [`code_object`] from outside, but has no barrier.
+pub fn other_code_object(kernel: &str) -> Vec<u8> {
+    code_object_of("gfx942", kernel, &[V_MOV, S_MOV, S_ENDPGM])
+}
+
+pub fn code_object_of(target: &str, kernel: &str, words: &[u32]) -> Vec<u8> {
     let machine = target.parse::<wavetap::core::Target>().unwrap().elf_machine();
-    let text: Vec<u8> =
-        [0x7e00_0280_u32, 0xbf8a_0000, 0xbf81_0000].into_iter().flat_map(u32::to_le_bytes).collect();
+    let text: Vec<u8> = words.iter().copied().flat_map(u32::to_le_bytes).collect();
     let names = format!("\0.text\0.symtab\0.strtab\0{kernel}\0{kernel}.kd\0");
     let name_at = |name: &str| names.find(&format!("\0{name}\0")).unwrap() as u64 + 1;
     let pack = |fields: &[(u64, usize)]| -> Vec<u8> {
@@ -179,7 +225,10 @@ pub fn run_wave(writer: &mut TraceWriter, start: i64, cu: u8) -> WavePlace {
 
 /// A whole trace of `waves` waves on the traced CU, one after another.
 pub fn trace(waves: i64) -> Vec<u8> {
-    let mut writer = launched(true);
+    with_waves(launched(true), waves)
+}
+
+pub fn with_waves(mut writer: TraceWriter, waves: i64) -> Vec<u8> {
     for start in (0..waves).map(|wave| 100 + 200 * wave) {
         let place = run_wave(&mut writer, start, TRACED_CU);
         writer.wave_end(Cycle(start + 132), place);

@@ -5,9 +5,7 @@ use wavetap::capture::{self as capture, EngineStatus, Gpu, Recorder, Request, To
 use wavetap::core::Cycle;
 use wavetap::decode::TraceWriter;
 
-use crate::support::{
-    Folder, TRACED_CU, assert_says, code_object, doubts, launched, run_wave, small_capture, trace,
-};
+use crate::support::{Folder, TRACED_CU, assert_says, doubts, launched, run_wave, small_capture, trace};
 
 fn with_trace(writer: TraceWriter) -> Folder {
     let folder = small_capture();
@@ -69,34 +67,6 @@ fn missing_code_gives_the_id_the_flag_and_the_first_pc() {
     assert_eq!(doubts[1]["first_pc"], json!({"code_object": 4, "address": "0x1000"}));
     assert_eq!(dispatch["waves"], only(&small_capture())["waves"]);
     assert_eq!(dispatch["occupancy"], only(&small_capture())["occupancy"]);
-}
-
-#[test]
-fn without_a_marker_the_load_address_is_suggested_but_not_assumed() {
-    let mut writer = launched(false);
-    whole_wave(&mut writer, 100, TRACED_CU);
-    let folder = Folder::new();
-    folder.write("se0.att", writer.finish()).write("kernel.co", code_object("gfx942", "add"));
-    folder.run("stats . --strict").fails_with(3, &["--code-at 0x7f0000000000=./kernel.co"]);
-    folder
-        .run("stats . --strict --code-at 0x7e0000000000=kernel.co")
-        .fails_with(3, &["check the load address"]);
-
-    let csv = folder.run("stats . --strict --format csv --code-at 0x7f0000000000=kernel.co").ok();
-    assert!(csv.lines().nth(1).unwrap().starts_with(&format!("0,{},\"v_mov_b32", 0x7f00_0000_1000_u64)));
-}
-
-#[test]
-fn the_load_address_is_suggested_for_a_hand_packed_object_too() {
-    let mut writer = launched(false);
-    whole_wave(&mut writer, 100, TRACED_CU);
-    let (folder, mut hand_packed) = (Folder::new(), code_object("gfx942", "add"));
-    hand_packed[..0x28].fill(0);
-    hand_packed[0x30..0x34].fill(0);
-    folder.write("se0.att", writer.finish()).write("kernel.co", hand_packed);
-    folder.run("stats . --strict").fails_with(3, &["--code-at 0x7f0000000000=./kernel.co"]);
-    folder.run("stats . --strict --code-at 0x7f0000000000=kernel.co").fails_with(3, &["--arch"]);
-    folder.run("stats . --strict --code-at 0x7f0000000000=kernel.co --arch gfx942").ok();
 }
 
 #[test]

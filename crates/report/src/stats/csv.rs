@@ -1,6 +1,8 @@
+use std::borrow::Borrow;
 use std::io::{self, Write};
 
-use wavetap_analyze::stats::{Cost, Grouping, Subject};
+use wavetap_analyze::stats::{Cost, Grouping, Stats, Subject};
+use wavetap_store::Program;
 
 use super::{ListingRow, Profile, Selection, listing};
 use crate::csv::Text;
@@ -48,6 +50,15 @@ pub fn write_csv(
     profiles: &[Profile<'_>],
     selection: Selection,
 ) -> io::Result<()> {
+    write_csv_streamed(out, profiles.iter().map(|profile| (profile.stats, profile.program)), selection)
+}
+
+/// Like [`write_csv`], from totals that may be made while it is written.
+pub fn write_csv_streamed<'a>(
+    out: &mut (impl Write + ?Sized),
+    totals: impl Iterator<Item = (impl Borrow<Stats>, &'a Program)>,
+    selection: Selection,
+) -> io::Result<()> {
     let heading = match selection.by {
         Grouping::Line => "Source",
         Grouping::Kernel => "Kernel",
@@ -55,7 +66,8 @@ pub fn write_csv(
         _ => "Instruction",
     };
     writeln!(out, r#""{heading}","Hitcount","Latency","Stall","Idle","Path","Process","Agent","Dispatch""#)?;
-    for profile in profiles {
+    for (stats, program) in totals {
+        let profile = Profile { stats: stats.borrow(), program };
         let origin = &profile.stats.origin;
         let [agent, dispatch] =
             [origin.agent, origin.dispatch].map(|id| id.map(|id| id.to_string()).unwrap_or_default());

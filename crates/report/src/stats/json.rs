@@ -5,15 +5,27 @@ use wavetap_core::Pc;
 use wavetap_store::{Error, Program};
 
 use super::{Profile, Selection};
+use crate::json::Streamed;
 
 /// The JSON form of `stats`, for [`json::write`](crate::json::write).
 #[derive(Serialize)]
-pub struct Document<'a> {
+#[serde(transparent)]
+pub struct Document<'a>(Body<'a, Vec<Dispatch<'a>>>);
+
+#[derive(Serialize)]
+struct Body<'a, D> {
     by: Grouping,
-    dispatches: Vec<Dispatch<'a>>,
+    dispatches: D,
     problems: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     host: Option<&'a host::Summary>,
+}
+
+impl<'a, D> Body<'a, D> {
+    fn new(dispatches: D, selection: Selection, problems: &[Error], host: &'a host::Summary) -> Self {
+        let problems = problems.iter().map(Error::to_string).collect();
+        Self { by: selection.by, dispatches, problems, host: Some(host).filter(|host| !host.is_empty()) }
+    }
 }
 
 impl<'a> Document<'a> {
@@ -24,14 +36,19 @@ impl<'a> Document<'a> {
         problems: &[Error],
         host: &'a host::Summary,
     ) -> Self {
-        let dispatch =
-            |&profile: &Profile<'a>| Dispatch { stats: profile.stats, rows: Rows(profile, selection) };
-        Self {
-            by: selection.by,
-            dispatches: profiles.iter().map(dispatch).collect(),
-            problems: problems.iter().map(Error::to_string).collect(),
-            host: Some(host).filter(|host| !host.is_empty()),
-        }
+        let dispatches = profiles.iter().map(|&profile| Dispatch::new(profile, selection)).collect();
+        Self(Body::new(dispatches, selection, problems, host))
+    }
+
+    /// The same JSON, from totals that are made while it is written and then dropped.
+    pub fn streamed(
+        totals: impl Iterator<Item = (Stats, &'a Program)>,
+        selection: Selection,
+        problems: &[Error],
+        host: &'a host::Summary,
+    ) -> impl Serialize {
+        let dispatches = totals.map(move |(stats, program)| Owned(stats, program, selection));
+        Body::new(Streamed::new(dispatches), selection, problems, host)
     }
 }
 
@@ -40,6 +57,21 @@ struct Dispatch<'a> {
     #[serde(flatten)]
     stats: &'a Stats,
     rows: Rows<'a>,
+}
+
+impl<'a> Dispatch<'a> {
+    fn new(profile: Profile<'a>, selection: Selection) -> Self {
+        Self { stats: profile.stats, rows: Rows(profile, selection) }
+    }
+}
+
+struct Owned<'a>(Stats, &'a Program, Selection);
+
+impl Serialize for Owned<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(stats, program, selection) = self;
+        Dispatch::new(Profile { stats, program }, *selection).serialize(serializer)
+    }
 }
 
 /// Made as they are written, so that only one dispatch's rows are in memory.

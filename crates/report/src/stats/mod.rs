@@ -8,7 +8,7 @@ mod table;
 use wavetap_analyze::stats::{Grouping, Row, Stats};
 use wavetap_store::Program;
 
-pub use self::csv::{write_csv, write_rocprof_csv};
+pub use self::csv::{write_csv, write_csv_streamed, write_rocprof_csv};
 pub use self::json::Document;
 pub(crate) use self::listing::{ListingRow, listing};
 pub use self::table::write_table;

@@ -44,7 +44,12 @@ type ByNumber<T> = Option<BTreeMap<u32, T>>;
 /// `filenames.json`
 #[derive(Debug, Deserialize)]
 pub(super) struct Index {
-    pub gfxip: u8,
+    /// rocprofv2 has only `gfxv`.
+    pub gfxip: Option<u8>,
+    /// `vega` or `navi`.
+    pub gfxv: Option<String>,
+    /// False in the output of PC sampling.
+    pub thread_trace: Option<bool>,
     #[serde(default, deserialize_with = "or_empty")]
     pub counter_names: Vec<String>,
     /// `[file name, begin, end]` by engine, SIMD, slot and count.
@@ -56,11 +61,29 @@ pub(super) struct Index {
     pub shaderdata_filenames: ByNumber<Option<Vec<Vec<Value>>>>,
 }
 
+impl Index {
+    /// The entries of each engine's waves.
+    pub fn waves(&self) -> impl Iterator<Item = (u32, Vec<&Vec<Value>>)> {
+        self.wave_filenames.iter().flatten().map(|(&engine, simds)| {
+            let slots = simds.iter().flatten().flat_map(|(_, slots)| slots).flatten();
+            (engine, slots.flat_map(|(_, waves)| waves).flatten().map(|(_, entry)| entry).collect())
+        })
+    }
+}
+
 /// `code.json`
 #[derive(Debug, Deserialize)]
 pub(super) struct Code {
     #[serde(deserialize_with = "or_empty")]
     pub code: Vec<Vec<Value>>,
+    #[serde(default)]
+    header: Value,
+}
+
+impl Code {
+    pub fn is_of_pc_sampling(&self) -> bool {
+        self.header.as_array().is_some_and(|names| names.iter().any(|name| name == "PC_Issued"))
+    }
 }
 
 /// `occupancy.json`
@@ -81,7 +104,8 @@ pub(super) struct WaveFile {
 
 #[derive(Debug, Deserialize)]
 pub(super) struct Wave {
-    pub cu: u8,
+    /// rocprofv2 leaves it out.
+    pub cu: Option<u8>,
     pub simd: u8,
     pub slot: u8,
     pub begin: i64,

@@ -1,19 +1,28 @@
-//! Reads a `ui_output_*` directory, which rocprofv3 has decoded already.
+//! Reads what a profiler has decoded already: rocprofv3's `ui_output_*`, rocprofv2's `*_ui`, or totals alone.
 
 mod files;
+mod index;
+mod listing;
 mod occupancy;
 mod replay;
+mod rocprofv2;
+mod table;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use wavetap_core::{Generation, Pc, Target};
-use wavetap_decode::Occupancy;
 
-use crate::program::{SourceCopies, TextListing, TextRow};
-use crate::{Doubt, Error, Extent, Program, text};
+pub(crate) use self::index::Contents;
+use self::index::INDEX_FILE;
+use self::listing::{CODE_FILE, Listed, Rows};
+pub(crate) use self::listing::{Listings, is_listing};
+pub(crate) use self::table::is_totals_table;
+use crate::program::SourceCopies;
+use crate::tree::Folder;
+use crate::{Error, Extent, Note, Program, text};
 
 /// What rocprofv3 summed for one instruction, in cycles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,193 +40,161 @@ pub struct RecordedTotals {
     pub idle: i64,
 }
 
-/// The index of a directory. Waves stay on disk until they are replayed.
-#[derive(Debug)]
-pub(crate) struct Directory {
-    pub path: PathBuf,
-    pub counter_names: Vec<String>,
-    pub totals: Vec<RecordedTotals>,
-    pub engines: BTreeMap<u32, EngineFiles>,
-    pub doubts: Vec<Doubt>,
-    pcs_by_line_number: HashMap<i64, Pc>,
-    realtime: files::Realtime,
+/// Where a profiler's output is.
+#[derive(Clone, Debug)]
+pub(crate) enum Output {
+    Directory(Folder),
+    /// A `stats_*.csv`.
+    Table(Extent),
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct EngineFiles {
-    /// In the order in which the waves began.
-    pub waves: Vec<PathBuf>,
-    pub occupancy: Vec<Occupancy>,
-    other_simd: Vec<PathBuf>,
-    shader_data: Vec<PathBuf>,
+impl Output {
+    pub fn folder(&self) -> Option<&Folder> {
+        match self {
+            Self::Directory(folder) => Some(folder),
+            Self::Table(_) => None,
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Directory(folder) => folder.path(),
+            Self::Table(file) => file.path(),
+        }
+    }
+
+    /// The counters that it names, for the raw traces beside it. They can do without.
+    pub fn counter_names(&self) -> Vec<String> {
+        let index = self.index().inspect_err(|error| tracing::debug!("no names for counters: {error}"));
+        index.ok().flatten().map(|index| index.counter_names).unwrap_or_default()
+    }
+
+    fn index(&self) -> Result<Option<files::Index>, Error> {
+        self.folder()
+            .and_then(|folder| folder.file(INDEX_FILE))
+            .map(|file| text::read_json(&file))
+            .transpose()
+    }
+}
+
+/// A profiler's output. It keeps little, as there may be thousands: each replay reads the files again.
+#[derive(Debug)]
+pub(crate) struct Directory {
+    pub output: Output,
+    pub counter_names: Vec<String>,
+    pub engines: Vec<u32>,
+    /// The entry points of the kernels that ran.
+    pub entries: BTreeSet<Pc>,
+    /// The bytes of its wave files.
+    pub size: u64,
+    /// The profiler's own sums, if there are no wave files or some are missing.
+    pub totals: Option<Vec<RecordedTotals>>,
+    /// It has no index of waves.
+    pub is_totals_only: bool,
+    is_rocprofv2: bool,
+    listed: Arc<Listed>,
 }
 
 impl Directory {
-    pub fn open(path: &Path, target: Option<Target>) -> Result<(Self, Program), Error> {
-        let index_path = path.join("filenames.json");
-        let index: files::Index = text::read_json(&index_path)?;
-        let generation = generation(index.gfxip, target).ok_or_else(|| {
-            Error::malformed(&index_path, format_args!("expected gfxip 9 to 12, found {}", index.gfxip))
-        })?;
-        let mut directory = Self {
-            path: path.to_owned(),
-            counter_names: index.counter_names.clone(),
-            totals: Vec::new(),
-            engines: BTreeMap::new(),
-            doubts: Vec::new(),
-            pcs_by_line_number: HashMap::new(),
-            realtime: files::Realtime::default(),
+    /// `targets` are what the files around it and the user say of the GPU, the better word first.
+    pub fn open(
+        output: &Output,
+        targets: [Option<Target>; 2],
+        listings: &Listings,
+    ) -> Result<(Self, Program), Error> {
+        let index = output.index()?;
+        if index.as_ref().is_some_and(|index| index.thread_trace == Some(false)) {
+            return Err(Error::PcSampling { path: output.path().to_owned() });
+        }
+        let Rows { rows, totals, is_rocprofv2 } = match output {
+            Output::Directory(folder) => Rows::of_directory(folder, index.as_ref())?,
+            Output::Table(file) => table::read(file)?,
         };
-        let rows = directory.read_code()?;
-        directory.add_files(index);
-        directory.add_occupancy(&rows);
-        directory.realtime = directory.read_optional("realtime.json");
+        let listed = listings.share(rows);
+        let generation = generation(output, index.as_ref(), targets, &listed)?;
+        let target = targets.into_iter().flatten().find(|target| target.generation() == generation);
+        let program = Program::of_text(generation, target, listed.text.clone())
+            .with_source_copies(SourceCopies::new(None, output.folder().cloned()));
 
-        let target = target.filter(|target| target.generation() == generation);
-        Ok((
-            directory,
-            Program::of_text(generation, target, TextListing::new(rows))
-                .with_source_copies(Self::source_copies(path)),
-        ))
-    }
-
-    /// The counters that the directory at `path` names, for the raw traces beside it.
-    pub fn counter_names(path: &Path) -> Vec<String> {
-        let index = text::read_json::<files::Index>(&path.join("filenames.json"));
-        index.map(|index| index.counter_names).unwrap_or_default()
-    }
-
-    /// The source files that were copied into the directory at `path`.
-    pub fn source_copies(path: &Path) -> SourceCopies {
-        let mut copies = SourceCopies::default();
-        collect_copies(
-            path,
-            &text::read_json(&path.join("snapshots.json")).unwrap_or_default(),
-            "",
-            &mut copies,
-        );
-        copies
-    }
-
-    pub fn size(&self) -> u64 {
-        self.engines.values().flat_map(|engine| &engine.waves).map(|path| Extent::file(path).size()).sum()
-    }
-
-    /// The entry points of the kernels that ran.
-    pub fn entries(&self) -> BTreeSet<Pc> {
-        self.engines.values().flat_map(|engine| &engine.occupancy).filter_map(|record| record.entry).collect()
-    }
-
-    /// A damaged side file is a doubt, and a missing one is normal.
-    fn read_optional<T: DeserializeOwned + Default>(&mut self, name: &str) -> T {
-        read_if_present(&self.path.join(name)).unwrap_or_else(|error| {
-            self.doubts.push(Doubt::from(&error));
-            T::default()
-        })
-    }
-
-    fn read_code(&mut self) -> Result<Vec<TextRow>, Error> {
-        let path = self.path.join("code.json");
-        let mut rows = Vec::new();
-        for (index, row) in text::read_json::<files::Code>(&path)?.code.iter().enumerate() {
-            let (line_number, row, totals) = code_row(row).ok_or_else(|| {
-                Error::malformed(
-                    &path,
-                    format_args!("row {index}: expected an instruction and 7 or 9 more columns"),
-                )
-            })?;
-            if row.heading().is_none() {
-                self.pcs_by_line_number.insert(line_number, row.pc);
-                self.totals.push(totals);
-            }
-            rows.push(row);
-        }
-        Ok(rows)
-    }
-
-    fn add_files(&mut self, index: files::Index) {
-        // A file counts once, however often the index names it.
-        let mut named = BTreeSet::new();
-        let mut new_files = |entries: Vec<Vec<Value>>| -> Vec<PathBuf> {
-            let paths = entries.iter().filter_map(|entry| own_file(&self.path, entry.first()?.as_str()?));
-            paths.filter(|path| named.insert(path.clone())).collect()
+        let is_totals_only = index.is_none();
+        let counter_names = index.as_ref().map(|index| index.counter_names.clone()).unwrap_or_default();
+        let contents =
+            output.folder().zip(index).map(|(folder, index)| Contents::new(folder, index, &listed));
+        let contents = contents.unwrap_or_default();
+        let totals = (is_totals_only || contents.missing_waves > 0).then_some(totals);
+        let totalled_functions = totals.iter().flatten().filter_map(|row| listed.text.function(row.pc));
+        let entries = match contents.entries() {
+            entries if entries.is_empty() => totalled_functions.map(|function| function.start).collect(),
+            entries => entries,
         };
-        let mut missing = 0;
-        for (engine, simds) in index.wave_filenames.into_iter().flatten() {
-            let slots = simds.into_iter().flatten().flat_map(|(_, slots)| slots).flatten();
-            let mut entries: Vec<_> =
-                slots.flat_map(|(_, waves)| waves).flatten().map(|(_, entry)| entry).collect();
-            entries.sort_by_key(|entry| entry.get(1).and_then(Value::as_i64));
-            let listed = entries.len();
-            let present: Vec<_> = new_files(entries).into_iter().filter(|file| file.exists()).collect();
-            missing += (listed - present.len()) as u64;
-            self.engines.entry(engine).or_default().waves = present;
-        }
-        for (engine, entries) in index.other_simd_filenames.into_iter().flatten() {
-            self.engines.entry(engine).or_default().other_simd = new_files(entries.unwrap_or_default());
-        }
-        for (engine, entries) in index.shaderdata_filenames.into_iter().flatten() {
-            self.engines.entry(engine).or_default().shader_data = new_files(entries.unwrap_or_default());
-        }
-        self.doubts.extend((missing > 0).then_some(Doubt::MissingWaves { count: missing }));
+        let (output, engines, size) =
+            (output.clone(), contents.engines.keys().copied().collect(), contents.size());
+        let directory = Self {
+            output,
+            counter_names,
+            engines,
+            entries,
+            size,
+            totals,
+            is_totals_only,
+            is_rocprofv2,
+            listed,
+        };
+        Ok((directory, program))
     }
 
-    fn add_occupancy(&mut self, code: &[TextRow]) {
-        let file = self.read_optional("occupancy.json");
-        for (engine, records) in occupancy::records(&file, code) {
-            self.engines.entry(engine).or_default().occupancy = records;
+    /// Reads its index again, for one replay of all engines.
+    pub fn contents(&self) -> Contents {
+        match (self.output.folder(), self.output.index()) {
+            (Some(folder), Ok(Some(index))) => Contents::new(folder, index, &self.listed),
+            (_, index) => Contents::failed(index.err()),
         }
+    }
+
+    /// Whether it has neither waves nor totals.
+    pub fn is_empty(&self) -> bool {
+        self.size == 0 && self.totals.as_ref().is_none_or(Vec::is_empty)
+    }
+
+    pub fn note(&self) -> Note {
+        if self.is_rocprofv2 { Note::DecodedByRocprofv2 } else { Note::AlreadyDecoded }
     }
 }
 
-/// Only the last part of a name counts, so that an index cannot point outside its directory.
-fn own_file(directory: &Path, name: &str) -> Option<PathBuf> {
-    Some(directory.join(Path::new(name).file_name()?))
+fn read_if_present<T: DeserializeOwned + Default>(file: Option<Extent>) -> Result<T, Error> {
+    file.map_or_else(
+        || Ok(T::default()),
+        |file| text::read_json::<Option<T>>(&file).map(Option::unwrap_or_default),
+    )
 }
 
-/// `tree` nests by path component. Its depth is bounded by the JSON parser's.
-fn collect_copies(directory: &Path, tree: &Value, path: &str, copies: &mut SourceCopies) {
-    if let Some(copy) = tree.as_str().and_then(|name| own_file(directory, name)) {
-        copies.listed.insert(path.to_owned(), copy);
-    }
-    let separator = if path.is_empty() || path.ends_with('/') { "" } else { "/" };
-    for (component, subtree) in tree.as_object().into_iter().flatten() {
-        collect_copies(directory, subtree, &format!("{path}{separator}{component}"), copies);
-    }
+/// An index names a family or several; the GPU, or else the instructions, decide among those.
+fn generation(
+    output: &Output,
+    index: Option<&files::Index>,
+    targets: [Option<Target>; 2],
+    listed: &Listed,
+) -> Result<Generation, Error> {
+    const GENERATIONS: [Generation; 5] =
+        [Generation::Gfx9, Generation::Gfx10, Generation::Gfx11, Generation::Gfx12, Generation::Gfx1250];
+    let is_possible = |generation: &Generation| match index.map(|index| (index.gfxip, index.gfxv.as_deref()))
+    {
+        Some((Some(gfxip), _)) => generation.major() == gfxip,
+        Some((None, Some("vega"))) => *generation == Generation::Gfx9,
+        Some((None, Some("navi"))) => *generation != Generation::Gfx9,
+        Some((None, _)) => false,
+        None => true,
+    };
+    let said = targets.into_iter().flatten().map(Target::generation).chain([listed.generation]);
+    said.chain(GENERATIONS).find(is_possible).ok_or_else(|| {
+        let found = index.and_then(|index| index.gfxip).map_or("none".to_owned(), |gfxip| gfxip.to_string());
+        Error::malformed(
+            &output.path().join(INDEX_FILE),
+            format_args!("expected gfxip 9 to 12, found {found}"),
+        )
+    })
 }
 
-fn read_if_present<T: DeserializeOwned + Default>(path: &Path) -> Result<T, Error> {
-    if path.exists() {
-        text::read_json::<Option<T>>(path).map(Option::unwrap_or_default)
-    } else {
-        Ok(T::default())
-    }
-}
-
-fn generation(gfxip: u8, target: Option<Target>) -> Option<Generation> {
-    match gfxip {
-        9 => Some(Generation::Gfx9),
-        10 => Some(Generation::Gfx10),
-        11 => Some(Generation::Gfx11),
-        12 if target.is_some_and(|target| target.generation() == Generation::Gfx1250) => {
-            Some(Generation::Gfx1250)
-        }
-        12 => Some(Generation::Gfx12),
-        _ => None,
-    }
-}
-
-fn code_row(row: &[Value]) -> Option<(i64, TextRow, RecordedTotals)> {
-    let [text, _, line_number, source, id, address, hits, latency, later @ ..] = row else { return None };
-    let pc = Pc::new(id.as_u64()?, address.as_u64()?);
-    let [stall, idle] = [0, 1].map(|index| later.get(index).and_then(Value::as_i64).unwrap_or(0));
-    Some((
-        line_number.as_i64()?,
-        TextRow {
-            pc,
-            text: text.as_str()?.to_owned(),
-            source: source.as_str().unwrap_or_default().to_owned(),
-        },
-        RecordedTotals { pc, hits: hits.as_u64()?, latency: latency.as_i64()?, stall, idle },
-    ))
+fn code_file(folder: &Folder) -> Result<Extent, Error> {
+    folder.needed_file(CODE_FILE)
 }

@@ -9,10 +9,8 @@ use wavetap_core::{Bits, Cycle, Pc, WavePlace};
 use wavetap_decode::Occupancy;
 
 use super::files::{self, Row};
-use crate::program::TextRow;
 
-pub(super) fn records(file: &files::Occupancy, code: &[TextRow]) -> Vec<(u32, Vec<Occupancy>)> {
-    let symbols: HashMap<&str, Pc> = code.iter().filter_map(|row| Some((row.heading()?, row.pc))).collect();
+pub(super) fn records(file: &files::Occupancy, symbols: &HashMap<String, Pc>) -> Vec<(u32, Vec<Occupancy>)> {
     let entry = |name: &str| symbols.get(name).copied().or_else(|| numbered_entry(name));
     let entries = file.dispatches.iter().filter_map(|(&id, name)| Some((id, entry(name)?))).collect();
     let engines = file.rest.iter().filter_map(|(key, rows)| Some((key.parse().ok()?, rows.as_array()?)));
@@ -46,6 +44,6 @@ fn engine_records(rows: &[Value], entries: &BTreeMap<i64, Pc>) -> Vec<Occupancy>
 
 /// The early form packs a row into one number, with the time in units of 8 cycles.
 fn unpack(packed: u64) -> Row<6> {
-    let field = |low: u8, width: u8| Bits::at(low, width).of(packed as u64) as i64;
+    let field = |low: u8, width: u8| Bits::at(low, width).of(packed) as i64;
     Row([field(23, 41) * 8, field(19, 4), field(12, 2), field(14, 4), field(18, 1), field(0, 12)])
 }

@@ -1,7 +1,6 @@
 //! Feeds one engine's files into a sink, as the decoder would have.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use wavetap_core::{Cycle, Pc, WavePlace};
@@ -11,16 +10,23 @@ use wavetap_decode::{
 };
 
 use super::files::{self, Row};
-use super::{Directory, EngineFiles, read_if_present};
+use super::index::{Contents, EngineFiles};
+use super::{Directory, read_if_present};
 use crate::dispatch::Outcome;
 use crate::{Doubt, Extent, Progress, text};
 
 impl Directory {
-    pub fn replay(&self, engine: u32, sink: &mut dyn Sink, progress: &Progress) -> Outcome {
+    pub fn replay(
+        &self,
+        contents: &Contents,
+        engine: u32,
+        sink: &mut dyn Sink,
+        progress: &Progress,
+    ) -> Outcome {
         let mut outcome = Outcome::default();
-        let Some(files) = self.engines.get(&engine) else { return outcome };
+        let Some(files) = contents.engines.get(&engine) else { return outcome };
         outcome.occupancy(&files.occupancy, sink);
-        self.replay_samples(engine, &mut outcome, sink);
+        self.replay_samples(&contents.realtime, engine, &mut outcome, sink);
         outcome.neighbours(files, sink);
 
         let starts = files.occupancy.iter().filter(|record| record.start);
@@ -30,19 +36,27 @@ impl Directory {
                 Ok(file) => self.replay_wave(&file.wave, &entries, &mut outcome, sink),
                 Err(error) => outcome.doubts.push(Doubt::from(&error)),
             }
-            progress.advance(Extent::file(path).size());
+            progress.advance(path.size());
         }
         outcome.summary.waves_seen = outcome.summary.waves_seen.max(outcome.summary.waves_traced);
         outcome
     }
 
-    fn replay_samples(&self, engine: u32, outcome: &mut Outcome, sink: &mut dyn Sink) {
-        outcome.summary.realtime_hz = Some(self.realtime.metadata.frequency).filter(|&hz| hz != 0);
-        let rows = self.realtime.engines.get(&format!("SE{engine}")).into_iter().flatten().flatten();
+    fn replay_samples(
+        &self,
+        realtime: &files::Realtime,
+        engine: u32,
+        outcome: &mut Outcome,
+        sink: &mut dyn Sink,
+    ) {
+        outcome.summary.realtime_hz = Some(realtime.metadata.frequency).filter(|&hz| hz != 0);
+        let rows = realtime.engines.get(&format!("SE{engine}")).into_iter().flatten().flatten();
         let sample = |&Row([time, ticks]): &Row<2>| RealtimeSample { time: Cycle(time), ticks: ticks as u64 };
         sink.realtime(&rows.map(sample).collect::<Vec<_>>());
 
-        let counters: files::Counters = outcome.read(&self.path.join(format!("se{engine}_perfcounter.json")));
+        let file =
+            self.output.folder().and_then(|folder| folder.file(format!("se{engine}_perfcounter.json")));
+        let counters: files::Counters = outcome.read(file);
         let sample = |Row([time, counts @ .., cu, bank]): Row<7>| CounterSample {
             time: Cycle(time),
             cu: cu as u8,
@@ -61,18 +75,27 @@ impl Directory {
     ) {
         let mut wave = Wave::default();
         wave.id = summary.waves_traced;
-        wave.place = WavePlace { cu: file.cu, simd: file.simd, slot: file.slot };
+        wave.place = place(file, entries);
         wave.begin = Cycle(file.begin);
         wave.dispatcher = file.dispatcher;
         wave.workgroup = file.workgroup_id;
         let starts_in_slot = (wave.place, Cycle(i64::MIN))..=(wave.place, wave.begin);
         wave.entry = entries.range(starts_in_slot).next_back().and_then(|(_, &entry)| entry);
 
+        let pc_of = |line_number| self.listed.pcs_by_line_number.get(&line_number).copied();
+        let is_trusted = !self.is_rocprofv2 || self.is_its_code(file);
+        if entries.is_empty() {
+            let first = file.instructions.first().and_then(|&Row([.., line_number])| pc_of(line_number));
+            wave.entry = first.and_then(|pc| self.listed.text.function(pc)).map(|function| function.start);
+        }
+
         let instruction = |&Row([time, category, stall, duration, line_number]): &Row<5>| {
             let category = Category::from_number(category as u8).unwrap_or_default();
             // Line number 0 is also what an instruction without a PC gets.
-            let pc = self.pcs_by_line_number.get(&line_number).filter(|_| category != Category::Context);
-            let line = pc.filter(|&&pc| pc != Pc::default()).map(|&pc| listing.insert(pc));
+            let pc = pc_of(line_number).filter(|_| is_trusted && category != Category::Context);
+            let line = pc.filter(|&pc| pc != Pc::default()).map(|pc| listing.insert(pc));
+            // rocprofv2 gives no stalls, but all of a wait's time is one.
+            let stall = if self.is_rocprofv2 && category == Category::Immediate { duration } else { stall };
             Instruction { time: Cycle(time), duration: duration as i32, stall: stall as u32, line, category }
         };
         let instructions: Vec<_> = file.instructions.iter().map(instruction).collect();
@@ -92,11 +115,30 @@ impl Directory {
         sink.settled(wave.begin);
         sink.wave(&WavePiece::new(&wave, &instructions, &timeline, Some(end)), listing);
     }
+
+    /// rocprofv2 pins the waves of other kernels on the listed code too. Their vector instructions then fall
+    /// on scalar ones.
+    fn is_its_code(&self, wave: &files::Wave) -> bool {
+        let vector =
+            wave.instructions.iter().filter(|Row([_, category, ..])| *category == Category::Valu as i64);
+        let pcs = vector.filter_map(|Row([.., line_number])| self.listed.pcs_by_line_number.get(line_number));
+        pcs.filter_map(|&pc| self.listed.text.text(pc)).all(|text| text.starts_with("v_"))
+    }
+}
+
+/// If its file does not name the CU, it is the first on which a wave began in its slot at its time.
+fn place(wave: &files::Wave, starts: &BTreeMap<(WavePlace, Cycle), Option<Pc>>) -> WavePlace {
+    /// rocprofv2's occupancy has four bits for the CU, and counts in steps of eight cycles.
+    const CUS: u8 = 16;
+    const TIME_STEP: i64 = 8;
+    let on = |cu| WavePlace { cu, simd: wave.simd, slot: wave.slot };
+    let began_on = |&cu: &u8| starts.contains_key(&(on(cu), Cycle(wave.begin / TIME_STEP * TIME_STEP)));
+    on(wave.cu.or_else(|| (0..CUS).find(began_on)).unwrap_or(0))
 }
 
 impl Outcome {
-    fn read<T: DeserializeOwned + Default>(&mut self, path: &Path) -> T {
-        read_if_present(path).unwrap_or_else(|error| {
+    fn read<T: DeserializeOwned + Default>(&mut self, file: Option<Extent>) -> T {
+        read_if_present(file).unwrap_or_else(|error| {
             self.doubts.push(Doubt::from(&error));
             T::default()
         })
@@ -113,11 +155,11 @@ impl Outcome {
 
     fn neighbours(&mut self, files: &EngineFiles, sink: &mut dyn Sink) {
         for path in &files.shader_data {
-            let file: files::ShaderData = self.read(path);
+            let file: files::ShaderData = self.read(Some(path.clone()));
             sink.shader_data(&file.records.into_iter().map(shader_data).collect::<Vec<_>>());
         }
         for path in &files.other_simd {
-            sink.other_simd(&other_simd(&self.read(path)));
+            sink.other_simd(&other_simd(&self.read(Some(path.clone()))));
         }
     }
 }

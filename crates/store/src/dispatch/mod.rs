@@ -4,20 +4,27 @@ mod code;
 mod judge;
 mod observer;
 mod raw;
+mod search;
+mod shared;
+mod survey;
+mod trace;
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 use wavetap_core::{Generation, Pc, Target};
 use wavetap_decode::{Listing, Sink, Summary};
 
-pub(crate) use self::code::CodeFiles;
 use self::observer::{Observed, Observer};
 use self::raw::Raw;
-use crate::decoded::Directory;
+pub(crate) use self::shared::{Role, Shared};
+use self::survey::Depth;
+use crate::decoded::{Contents, Directory};
 use crate::layout::Found;
-use crate::{Doubt, Error, KernelPattern, Options, Origin, Program, Progress, RecordedTotals, Verdict};
+use crate::{Doubt, Error, Extent, KernelPattern, Note, Options, Origin, Program, RecordedTotals, Verdict};
 
 /// The largest GPU has 32. Each costs a sink, so a small index must not be able to name thousands.
 const MOST_ENGINES: usize = 256;
@@ -46,14 +53,51 @@ pub struct Dispatch {
     synthetic: bool,
     /// What was wrong before any decoding.
     doubts: Vec<Doubt>,
-    kernel_filter: Option<KernelPattern>,
-    progress: Progress,
+    shared: Arc<Shared>,
 }
 
 #[derive(Debug)]
 enum Source {
     Raw(Raw),
     Decoded(Directory, Program),
+}
+
+impl Source {
+    /// Raw traces say more than what was decoded from them, so that is offered only if their code is gone.
+    fn best(
+        raw: Option<(Raw, Vec<Engine>)>,
+        decoded: Option<(Directory, Program)>,
+    ) -> Option<(Self, Vec<Engine>)> {
+        match (raw, decoded) {
+            (Some((mut raw, engines)), Some((directory, program))) if directory.is_totals_only => {
+                if raw.program().generation() == program.generation() && !raw.runs_outside(&program) {
+                    raw.use_listing(
+                        program,
+                        Note::ListingUsed { file: Extent::file(directory.output.path()) },
+                    );
+                }
+                Some((Self::Raw(raw), engines))
+            }
+            (raw, Some((directory, program))) if raw.is_none() || !directory.is_empty() => {
+                tracing::debug!(
+                    "reading {}, for want of raw traces with code",
+                    directory.output.path().display()
+                );
+                let engine = |&number| Engine { number, traced_cu: None, traced_simd: None };
+                let engines = directory.engines.iter().map(engine).collect();
+                Some((Self::Decoded(directory, program), engines))
+            }
+            (raw, _) => raw.map(|(raw, engines)| (Self::Raw(raw), engines)),
+        }
+    }
+
+    /// What one decoding of all engines needs, and the dispatch does not keep.
+    fn contents(&self) -> Contents {
+        match self {
+            Self::Raw(_) => Contents::default(),
+            Self::Decoded(directory, _) => directory.contents(),
+        }
+    }
 }
 
 /// What [`Dispatch::decode`] gives.
@@ -109,41 +153,33 @@ impl Dispatch {
     pub fn in_memory(traces: Vec<Vec<u8>>, program: Program) -> Self {
         let (raw, engines, errors) = Raw::in_memory(traces, program);
         let found = Found { doubts: errors.iter().map(Doubt::from).collect(), ..Found::default() };
-        Self::new(found, engines, Source::Raw(raw), &Options::default())
+        Self::new(found, engines, Source::Raw(raw), Arc::default())
     }
 
-    /// Raw traces say more than what was decoded from them, unless their code objects are gone.
-    pub(crate) fn open(mut found: Found, options: &Options, files: &CodeFiles) -> Result<Self, Vec<Error>> {
-        let (raw, mut errors) = Raw::open(&found, options, files);
-        let target = options.arch.or(found.target);
-        let fallback =
-            found.decoded.as_ref().filter(|_| raw.as_ref().is_none_or(|(raw, _)| raw.lacks_code()));
-        let opened = fallback.map(|path| Directory::open(path, target));
-        let opened = opened.and_then(|opened| opened.map_err(|error| errors.push(error)).ok());
-
-        let (source, engines): (_, Vec<_>) = match (raw, opened) {
-            (Some((raw, engines)), None) => (Source::Raw(raw), engines),
-            (_, Some((directory, program))) => {
-                found.counter_names.clone_from(&directory.counter_names);
-                found.doubts.extend_from_slice(&directory.doubts);
-                let engine = |&number| Engine { number, traced_cu: None, traced_simd: None };
-                let engines = directory.engines.keys().map(engine).collect();
-                (Source::Decoded(directory, program), engines)
-            }
-            (None, None) => return Err(errors),
-        };
+    pub(crate) fn open(mut found: Found, shared: &Arc<Shared>) -> Result<Self, Vec<Error>> {
+        let (raw, mut errors) = Raw::open(&found, shared);
+        let lacks_code = || raw.as_ref().is_none_or(|(raw, _)| raw.runs_outside(raw.program()));
+        let decoded = found.decoded.as_ref().filter(|_| lacks_code()).and_then(|output| {
+            let opened = Directory::open(output, [found.target, shared.options.arch], &shared.listings);
+            opened.map_err(|error| errors.push(error)).ok()
+        });
+        let Some((source, engines)) = Source::best(raw, decoded) else { return Err(errors) };
         if engines.len() > MOST_ENGINES {
             let cause = format!("expected at most {MOST_ENGINES} shader engines, found {}", engines.len());
             return Err(vec![Error::malformed(&found.origin.path, cause)]);
         }
-        if let Some(path) = found.decoded.as_ref().filter(|_| found.counter_names.is_empty()) {
-            found.counter_names = Directory::counter_names(path);
+        match (&source, &found.decoded) {
+            (Source::Decoded(directory, _), _) => found.counter_names.clone_from(&directory.counter_names),
+            (_, Some(output)) if found.counter_names.is_empty() => {
+                found.counter_names = output.counter_names()
+            }
+            _ => {}
         }
-        found.doubts.extend(errors.iter().map(Doubt::from));
-        Ok(Self::new(found, engines, source, options))
+        found.doubts.extend(errors.iter().map(|error| shared.options.adviser.bad_file(error)));
+        Ok(Self::new(found, engines, source, shared.clone()))
     }
 
-    fn new(found: Found, engines: Vec<Engine>, source: Source, options: &Options) -> Self {
+    fn new(found: Found, engines: Vec<Engine>, source: Source, shared: Arc<Shared>) -> Self {
         Self {
             origin: found.origin,
             engines,
@@ -152,9 +188,12 @@ impl Dispatch {
             named_kernel: found.kernel,
             synthetic: found.synthetic,
             doubts: found.doubts,
-            kernel_filter: options.kernel.clone(),
-            progress: options.progress.clone(),
+            shared,
         }
+    }
+
+    fn options(&self) -> &Options {
+        &self.shared.options
     }
 
     /// Where it came from.
@@ -195,17 +234,14 @@ impl Dispatch {
         self.synthetic
     }
 
-    /// rocprofv3's own sums, if this is decoded output from which wave files are missing.
+    /// A profiler's own sums for the instructions that ran, if this is decoded output without all its waves.
     pub fn recorded_totals(&self) -> Option<&[RecordedTotals]> {
         let Source::Decoded(directory, _) = &self.source else { return None };
-        self.doubts
-            .iter()
-            .any(|doubt| matches!(doubt, Doubt::MissingWaves { .. }))
-            .then_some(&directory.totals)
+        directory.totals.as_deref()
     }
 
     /// The raw traces, in the order of [`engines`](Self::engines). Decoded output has none.
-    pub fn trace_files(&self) -> Vec<&crate::Extent> {
+    pub fn trace_files(&self) -> Vec<&Extent> {
         match &self.source {
             Source::Raw(raw) => raw.files(),
             Source::Decoded(..) => Vec::new(),
@@ -213,10 +249,10 @@ impl Dispatch {
     }
 
     /// The decoded folder that it is read from, unless it is read from raw traces.
-    pub fn decoded_folder(&self) -> Option<&std::path::Path> {
+    pub fn decoded_folder(&self) -> Option<&Path> {
         match &self.source {
             Source::Raw(_) => None,
-            Source::Decoded(directory, _) => Some(&directory.path),
+            Source::Decoded(directory, _) => directory.output.folder().map(|folder| folder.path()),
         }
     }
 
@@ -224,41 +260,57 @@ impl Dispatch {
     pub fn size(&self) -> u64 {
         match &self.source {
             Source::Raw(raw) => raw.size(),
-            Source::Decoded(directory, _) => directory.size(),
+            Source::Decoded(directory, _) => directory.size,
         }
     }
 
     /// Decodes each engine into a sink of its own, in parallel. Each call reads the files again.
     pub fn decode<S: Sink + Send>(&self, new_sink: impl Fn(&Engine) -> S + Sync) -> Decoded<S> {
-        let decode = |(index, engine)| self.decode_engine(index, new_sink(engine));
+        let contents = self.source.contents();
+        let decode = |(index, engine)| self.decode_engine(index, &contents, new_sink(engine));
         let (engines, observed) = self.engines.par_iter().enumerate().with_max_len(1).map(decode).unzip();
-        self.finish(engines, observed)
+        self.finish(engines, observed, contents.doubts)
     }
 
     /// Like [`decode`](Self::decode), but one engine after another, for sinks that share one output.
     pub fn decode_in_turn<S: Sink>(&self, mut new_sink: impl FnMut(&Engine) -> S) -> Decoded<S> {
-        let decode = |(index, engine)| self.decode_engine(index, new_sink(engine));
+        let contents = self.source.contents();
+        let decode = |(index, engine)| self.decode_engine(index, &contents, new_sink(engine));
         let (engines, observed) = self.engines.iter().enumerate().map(decode).unzip();
-        self.finish(engines, observed)
+        self.finish(engines, observed, contents.doubts)
     }
 
-    fn decode_engine<S: Sink>(&self, index: usize, mut sink: S) -> (DecodedEngine<S>, Observed) {
+    fn decode_engine<S: Sink>(
+        &self,
+        index: usize,
+        contents: &Contents,
+        mut sink: S,
+    ) -> (DecodedEngine<S>, Observed) {
         let number = self.engines[index].number;
         let is_wanted = |entry| self.is_wanted(&self.kernel_at(entry));
         let mut observer = Observer::new(&mut sink, &is_wanted);
-        let Outcome { listing, summary, doubts } = match &self.source {
-            Source::Raw(raw) => raw.decode(index, &mut observer, &self.progress),
-            Source::Decoded(directory, _) => directory.replay(number, &mut observer, &self.progress),
+        let progress = &self.options().progress;
+        let Outcome { listing, summary, doubts, has_failed } = match &self.source {
+            Source::Raw(raw) => raw.decode(index, &mut observer, progress),
+            Source::Decoded(directory, _) => directory.replay(contents, number, &mut observer, progress),
         };
-        let observed = Observed { doubts, ..observer.observed };
+        let observed = Observed { doubts, has_failed, ..observer.observed };
         (DecodedEngine { number, sink, listing, summary }, observed)
     }
 
-    fn finish<S>(&self, engines: Vec<DecodedEngine<S>>, observed: Vec<Observed>) -> Decoded<S> {
-        let observed = observed.into_iter().fold(Observed::default(), Observed::merge);
+    fn finish<S>(
+        &self,
+        engines: Vec<DecodedEngine<S>>,
+        observed: Vec<Observed>,
+        doubts: Vec<Doubt>,
+    ) -> Decoded<S> {
+        let observed = observed.into_iter().fold(Observed { doubts, ..Observed::default() }, Observed::merge);
         let summaries: Vec<_> = engines.iter().map(|engine| (engine.number, &engine.summary)).collect();
         let verdict = judge::verdict(self, &summaries, &observed);
         let mut kernels = self.kernels(&observed.waves);
+        if let (Source::Decoded(directory, _), true) = (&self.source, kernels.is_empty()) {
+            kernels = directory.entries.iter().map(|&entry| self.kernel_at(Some(entry))).collect();
+        }
         kernels.retain(|kernel| self.is_wanted(kernel));
         Decoded { engines, kernels, verdict }
     }
@@ -286,18 +338,19 @@ impl Dispatch {
     }
 
     fn is_wanted(&self, kernel: &KernelRun) -> bool {
-        self.kernel_filter.as_ref().is_none_or(|pattern| kernel.matches(pattern))
+        self.options().kernel.as_ref().is_none_or(|pattern| kernel.matches(pattern))
     }
 
     /// Whether a matching kernel ran, and if not, which did. Whole traces are read only if their start
-    /// shows no match.
+    /// shows no match. One that cannot be read may hold it, and so its error is not lost.
     pub(crate) fn look_for(&self, pattern: &KernelPattern) -> Result<(), Vec<String>> {
         let mut kernels = Vec::new();
-        for thorough in [false, true] {
+        for depth in [Depth::Glance, Depth::Whole] {
             let entries = match &self.source {
-                Source::Raw(raw) => raw.survey(thorough).entries,
-                Source::Decoded(directory, _) => directory.entries(),
+                Source::Raw(raw) => Some(raw.survey(depth)).filter(|it| !it.is_partial).map(|it| it.entries),
+                Source::Decoded(directory, _) => Some(directory.entries.clone()),
             };
+            let Some(entries) = entries else { return Ok(()) };
             kernels = entries.into_iter().map(|entry| self.kernel_at(Some(entry))).collect();
             if kernels.iter().any(|kernel| kernel.matches(pattern)) {
                 return Ok(());
@@ -322,4 +375,6 @@ pub(crate) struct Outcome {
     pub listing: Listing,
     pub summary: Summary,
     pub doubts: Vec<Doubt>,
+    /// The trace could not be read to its end.
+    pub has_failed: bool,
 }

@@ -25,6 +25,8 @@ pub(super) struct Observed {
     pub waves: BTreeMap<Option<Pc>, Waves>,
     pub busy_cus: BTreeSet<u8>,
     pub doubts: Vec<Doubt>,
+    /// A trace could not be read to its end.
+    pub has_failed: bool,
 }
 
 impl Observed {
@@ -36,6 +38,7 @@ impl Observed {
         }
         self.busy_cus.extend(other.busy_cus);
         self.doubts.extend(other.doubts);
+        self.has_failed |= other.has_failed;
         self
     }
 

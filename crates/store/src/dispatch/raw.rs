@@ -1,54 +1,26 @@
-//! Raw traces: their headers, a look at their start, and decoding them.
+//! The raw traces of a dispatch: their headers, their code, and decoding them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Read};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use wavetap_core::{Generation, Pc};
-use wavetap_decode::{Decoder, Dispatch, Event, EventKind, Header, LoadedCode, NoCode, Occupancy, Sink};
+use wavetap_core::Generation;
+use wavetap_decode::{Decoder, Header, Sink};
 
-use super::code::{Bound, Candidates, CodeFiles};
-use super::{Engine, Outcome};
+use super::code::{Bound, Candidates};
+use super::survey::{Depth, Survey};
+use super::trace::Trace;
+use super::{Engine, Outcome, Shared};
 use crate::layout::Found;
-use crate::{Doubt, Error, Extent, Options, Program, Progress};
+use crate::{Doubt, Error, Extent, Note, Program, Progress};
 
-/// Enough for a header and the first token.
-const HEADER_BYTES: u64 = 16;
-/// Load markers and the first waves come well within this.
-const GLANCE_BYTES: u64 = 64 << 10;
 /// Below these a second thread costs more than it saves. On gfx9 more data passes between the two.
 const LEAST_PIPELINED_BYTES: u64 = 1 << 20;
 const LEAST_PIPELINED_GFX9_BYTES: u64 = 16 << 20;
 
 #[derive(Debug)]
-struct Trace {
-    extent: Extent,
-    /// Stands in for the file.
-    in_memory: Option<Vec<u8>>,
-    size: u64,
-}
-
-impl Trace {
-    fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
-        Ok(match &self.in_memory {
-            Some(bytes) => Box::new(bytes.as_slice()),
-            None => Box::new(self.extent.open()?),
-        })
-    }
-
-    fn header(&self) -> Result<Header, Error> {
-        let mut bytes = Vec::new();
-        let read = self.open().and_then(|reader| reader.take(HEADER_BYTES).read_to_end(&mut bytes));
-        read.map_err(Error::unreadable(self.extent.path()))?;
-        Header::parse(&bytes).map_err(|cause| Error::Trace { file: self.extent.clone(), cause })
-    }
-}
-
-#[derive(Debug)]
 pub(super) struct Raw {
     /// In the order of the dispatch's engines.
     traces: Vec<Trace>,
-    pub candidates: Candidates,
+    candidates: Candidates,
     bound: OnceLock<Bound>,
     /// The size of all the traces that compete for threads.
     pub capture_size: u64,
@@ -56,15 +28,13 @@ pub(super) struct Raw {
 
 impl Raw {
     /// Gives nothing but errors if no trace is usable.
-    pub fn open(
-        found: &Found,
-        options: &Options,
-        files: &CodeFiles,
-    ) -> (Option<(Self, Vec<Engine>)>, Vec<Error>) {
-        let trace = |extent: &Extent| Trace { extent: extent.clone(), in_memory: None, size: extent.size() };
-        let checked = Checked::new(found.traces.iter().map(|(number, extent)| (*number, trace(extent))));
-        let raw = checked.generation.map(|generation| {
-            let candidates = Candidates::gather(generation, found, options, files);
+    pub fn open(found: &Found, shared: &Arc<Shared>) -> (Option<(Self, Vec<Engine>)>, Vec<Error>) {
+        let checked = Checked::new(found.traces.iter().map(|(number, extent)| {
+            let recorded_size = found.trace_sizes.get(number).copied();
+            (*number, Trace { extent: extent.clone(), in_memory: None, size: extent.size(), recorded_size })
+        }));
+        let raw = checked.first.map(|header| {
+            let candidates = Candidates::new(header, found, shared.clone());
             (
                 Self { traces: checked.traces, candidates, bound: OnceLock::new(), capture_size: 0 },
                 checked.engines,
@@ -76,13 +46,14 @@ impl Raw {
     pub fn in_memory(traces: Vec<Vec<u8>>, program: Program) -> (Self, Vec<Engine>, Vec<Error>) {
         let checked = Checked::new((0..).zip(traces).map(|(number, bytes)| {
             let extent = Extent::file(format!("trace {number}"));
-            (number, Trace { extent, size: bytes.len() as u64, in_memory: Some(bytes) })
+            (number, Trace { extent, size: bytes.len() as u64, in_memory: Some(bytes), recorded_size: None })
         }));
+        let header = Header::new(program.generation(), 0, None);
         let raw = Self {
             capture_size: checked.traces.iter().map(|trace| trace.size).sum(),
             traces: checked.traces,
-            candidates: Candidates::none(program.generation()),
-            bound: Bound { program, note: None }.into(),
+            candidates: Candidates::new(header, &Found::default(), Arc::default()),
+            bound: Bound::new(program, None).into(),
         };
         (raw, checked.engines, checked.errors)
     }
@@ -96,43 +67,41 @@ impl Raw {
     }
 
     pub fn bound(&self) -> &Bound {
-        self.bound.get_or_init(|| self.candidates.bind(&self.survey(false)))
+        self.bound.get_or_init(|| self.candidates.bind(&self.traces))
     }
 
     pub fn program(&self) -> &Program {
         &self.bound().program
     }
 
-    /// Whether the first waves ran code for which there is no usable file.
-    pub fn lacks_code(&self) -> bool {
-        self.survey(false).entries.iter().any(|&entry| self.program().instruction(entry).is_none())
+    /// Whether the first waves ran code that `program` does not have.
+    pub fn runs_outside(&self, program: &Program) -> bool {
+        self.survey(Depth::Glance).entries.iter().any(|&entry| program.instruction(entry).is_none())
     }
 
-    /// Unless `thorough`, it reads only the start of each trace, and stops at the first that has a kernel.
-    pub fn survey(&self, thorough: bool) -> Survey {
-        let mut survey = Survey::default();
-        for reader in self.traces.iter().filter_map(|trace| trace.open().ok()) {
-            let limit = if thorough { u64::MAX } else { GLANCE_BYTES };
-            // Decoding proper meets the same error, and reports it.
-            let _ = Decoder::new(NoCode).decode(reader.take(limit), &mut survey);
-            if !thorough && survey.saw_waves {
-                break;
-            }
-        }
-        survey
+    /// Matches the traces against a listing, in place of code objects.
+    pub fn use_listing(&mut self, program: Program, note: Note) {
+        self.bound = Bound::new(program, Some(note)).into();
+    }
+
+    pub fn survey(&self, depth: Depth) -> Survey {
+        Survey::of(&self.traces, depth)
     }
 
     pub fn decode(&self, index: usize, sink: &mut dyn Sink, progress: &Progress) -> Outcome {
         let (trace, program) = (&self.traces[index], self.program());
         let mut decoder = Decoder::new(|pc| program.line(pc))
             .target(program.target())
+            .resynchronising(true)
             .pipelined(self.leaves_a_thread_idle(trace));
-        let decoded = trace.open().map_err(Error::unreadable(trace.extent.path())).and_then(|reader| {
-            let decoded = decoder.decode(progress.watch(reader), sink);
-            decoded.map_err(|cause| Error::Trace { file: trace.extent.clone(), cause })
-        });
-        let doubts = decoded.as_ref().err().map(Doubt::from).into_iter().collect();
-        Outcome { listing: decoder.listing().clone(), summary: decoded.unwrap_or_default(), doubts }
+        let mut reader = trace.reader(progress);
+        let (summary, error) = match decoder.decode(&mut reader, sink) {
+            Ok(summary) => (summary, None),
+            Err(cause) => (Default::default(), Some(Error::Trace { file: trace.extent.clone(), cause })),
+        };
+        let error = reader.error().or(error);
+        let doubts = error.as_ref().map(Doubt::from).or_else(|| reader.wrong_size()).into_iter().collect();
+        Outcome { listing: decoder.listing().clone(), summary, doubts, has_failed: error.is_some() }
     }
 
     /// Whether the trace is well over one thread's share of the capture.
@@ -147,7 +116,7 @@ impl Raw {
 /// Traces sorted into usable ones and errors. The first usable one decides the generation.
 #[derive(Default)]
 struct Checked {
-    generation: Option<Generation>,
+    first: Option<Header>,
     traces: Vec<Trace>,
     engines: Vec<Engine>,
     errors: Vec<Error>,
@@ -166,7 +135,7 @@ impl Checked {
 
     fn add(&mut self, number: u32, trace: Trace) -> Result<(), Error> {
         let header = trace.header()?;
-        let expected = *self.generation.get_or_insert(header.generation);
+        let expected = self.first.get_or_insert(header).generation;
         if header.generation != expected {
             return Err(Error::MixedGpus { file: trace.extent, expected, found: header.generation });
         }
@@ -177,34 +146,5 @@ impl Checked {
         });
         self.traces.push(trace);
         Ok(())
-    }
-}
-
-/// Which code a trace ran, found without any code.
-#[derive(Debug, Default)]
-pub(super) struct Survey {
-    pub entries: BTreeSet<Pc>,
-    pub loads: BTreeMap<u64, LoadedCode>,
-    saw_waves: bool,
-}
-
-impl Sink for Survey {
-    fn occupancy(&mut self, records: &[Occupancy]) {
-        self.saw_waves |= records.iter().any(|record| record.entry.is_some());
-        self.entries.extend(records.iter().filter_map(|record| record.entry));
-    }
-
-    /// A launch that put no wave on these engines still names its kernel.
-    fn dispatches(&mut self, records: &[Dispatch]) {
-        self.entries
-            .extend(records.iter().filter_map(|record| record.entry).filter(|pc| pc.code_object != 0));
-    }
-
-    fn events(&mut self, records: &[Event]) {
-        for event in records {
-            if let EventKind::CodeObjectLoad(load) = event.kind {
-                self.loads.insert(load.id, load);
-            }
-        }
     }
 }

@@ -2,36 +2,50 @@
 
 mod agent_info;
 mod names;
+mod outputs;
 mod recorded;
 mod rocprofv2;
 mod shelf;
 mod walk;
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use wavetap_capture::{EVENTS_FILE, MANIFEST_FILE};
 use wavetap_core::{GpuAddress, Target};
 
 use self::names::Series;
+pub(crate) use self::names::has_name_of_code;
+pub(crate) use self::shelf::NearbyCode;
 use self::shelf::Shelf;
-use self::walk::{Folder, Walk};
+pub(crate) use self::walk::MAGIC_BYTES;
+use self::walk::{Listed, Walk};
+use crate::decoded::Output;
+use crate::tree::{Folder, Node, Tree};
 use crate::{Doubt, Error, Extent, Origin, SYNTHETIC_MARK, rgp, text};
 
 /// The files of one dispatch.
 #[derive(Debug, Default)]
 pub(crate) struct Found {
     pub origin: Origin,
+    /// The folder of its raw traces.
+    pub folder: Option<Folder>,
     /// Raw traces, by shader engine.
     pub traces: Vec<(u32, Extent)>,
-    /// The `ui_output_*` directory that was made from them.
-    pub decoded: Option<PathBuf>,
+    /// How long a manifest says that each engine's trace is.
+    pub trace_sizes: BTreeMap<u32, u64>,
+    /// What a profiler made of them.
+    pub decoded: Option<Output>,
+    /// The name that a profiler gives that.
+    pub decoded_name: Option<String>,
+    pub nearby_code: Arc<NearbyCode>,
+    /// Code that a file of the capture lists.
     pub code_by_id: BTreeMap<u64, Extent>,
     pub code_by_address: Vec<(GpuAddress, Extent)>,
-    /// Code objects nearby whose names tie them to no process.
-    pub spare_code: BTreeSet<Extent>,
     pub target: Option<Target>,
+    /// The target stands for its whole family, so the user may know better.
+    pub knows_only_family: bool,
     pub kernel: Option<String>,
     pub counter_names: Vec<String>,
     pub synthetic: bool,
@@ -41,133 +55,118 @@ pub(crate) struct Found {
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
     pub dispatches: Vec<Found>,
-    pub host_folders: Vec<PathBuf>,
+    pub host_logs: Vec<Extent>,
+    pub unopened_archives: Vec<PathBuf>,
     pub problems: Vec<Error>,
 }
 
 impl Layout {
-    pub fn find(paths: &[PathBuf]) -> Self {
-        let mut walk = Walk::new(paths);
-        let mut layout = Self { problems: std::mem::take(&mut walk.problems), ..Self::default() };
-        for (path, folder) in &walk.folders {
-            layout.add_folder(path, folder, &walk);
-        }
-        for (path, _) in walk.folders.iter().filter(|(_, folder)| folder.is_decoded) {
-            layout.add_decoded(path);
+    pub fn find(paths: &[PathBuf], tree: &mut Tree) -> Self {
+        let mut walk = Walk::new(paths, tree);
+        let mut layout = Self::default();
+        layout.problems.extend(walk.problems.drain(..).chain(tree.problems.drain(..)));
+        layout.unopened_archives = walk.archives.iter().map(|file| file.path().to_owned()).collect();
+        walk.folders.values().for_each(|listed| layout.add_folder(listed, &walk));
+        outputs::add(&mut layout.dispatches, &walk);
+        if layout.dispatches.is_empty() {
+            let samples =
+                walk.pc_samples.iter().map(|file| Error::PcSampling { path: file.path().to_owned() });
+            layout.problems.extend(samples);
         }
         layout.dispatches.sort_by(|left, right| left.origin.cmp(&right.origin));
         layout
     }
 
-    fn add_folder(&mut self, path: &Path, folder: &Folder, walk: &Walk) {
+    fn add_folder(&mut self, listed: &Listed, walk: &Walk) {
         let first = self.dispatches.len();
-        self.add_traces(path, folder, walk);
-        if path.join(MANIFEST_FILE).is_file() {
-            self.problems.extend(recorded::describe(path, &mut self.dispatches[first..], folder.is_whole));
-            if folder.is_whole && path.join(EVENTS_FILE).is_file() {
-                self.host_folders.push(path.to_owned());
-            }
+        self.add_traces(listed, walk);
+        if let Some(manifest) = listed.folder.file(MANIFEST_FILE) {
+            self.problems.extend(recorded::describe(&manifest, listed, &mut self.dispatches[first..]));
+            self.host_logs.extend(listed.folder.file(EVENTS_FILE).filter(|_| listed.is_whole));
         }
-        folder.containers.iter().for_each(|container| self.add_container(container));
+        listed.containers.iter().for_each(|container| self.add_container(container));
     }
 
-    fn add_traces(&mut self, path: &Path, folder: &Folder, walk: &Walk) {
+    fn add_traces(&mut self, Listed { folder, traces, processes, .. }: &Listed, walk: &Walk) {
         let mut by_series = BTreeMap::<Series, Vec<(u32, Extent)>>::new();
-        for trace in &folder.traces {
-            let (series, engine) = names::trace(&file_name(trace));
-            by_series.entry(series).or_default().push((engine, Extent::file(trace)));
+        for trace in traces {
+            let (series, engine) = names::trace(&names::of(trace.path()));
+            by_series.entry(series).or_default().push((engine, trace.clone()));
         }
         if by_series.is_empty() {
             return;
         }
-        let shelf = Shelf::new(walk.code_near(path));
+        let mut shelf = Shelf::new(walk.code_near(folder.path()));
+        let synthetic = folder.file(SYNTHETIC_MARK).is_some();
         for (series, mut traces) in by_series {
             traces.sort();
-            let origin = Origin { path: path.to_owned(), ..Origin::default() };
+            let origin = Origin { path: folder.path().to_owned(), ..Origin::default() };
             let mut found =
-                Found { origin, traces, synthetic: path.join(SYNTHETIC_MARK).exists(), ..Found::default() };
-            if let Err(problem) = found.describe(series) {
+                Found { origin, folder: Some(folder.clone()), traces, synthetic, ..Found::default() };
+            if let Err(problem) = found.describe(series, folder) {
                 self.problems.push(problem);
             }
-            shelf.supply(&mut found, &folder.processes);
+            found.nearby_code = shelf.code_of(&found.origin.process, processes);
             self.dispatches.push(found);
         }
     }
 
-    fn add_container(&mut self, path: &Path) {
-        match rgp::read(path) {
+    fn add_container(&mut self, file: &Extent) {
+        match rgp::read(file) {
             Ok(container) => self.dispatches.push(Found {
-                origin: Origin { path: path.to_owned(), ..Origin::default() },
+                origin: Origin { path: file.path().to_owned(), ..Origin::default() },
                 traces: container.traces,
                 code_by_address: container.code,
                 target: container.target,
+                knows_only_family: true,
                 doubts: container.damage.iter().map(Doubt::from).collect(),
                 ..Found::default()
             }),
             Err(problem) => self.problems.push(problem),
         }
     }
+}
 
-    /// rocprofv3 puts the directory beside the raw traces, or one level up.
-    fn add_decoded(&mut self, path: &Path) {
-        let canonical = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let (agent, dispatch) = names::decoded_folder(&file_name(&canonical)).unzip();
-        let is_its_source = |found: &&mut Found| {
-            let Origin { path: folder, .. } = &found.origin;
-            let is_near = [Some(folder.as_path()), folder.parent()].contains(&path.parent());
-            is_near && agent.is_some() && (found.origin.agent, found.origin.dispatch) == (agent, dispatch)
-        };
-        let decoded = Some(path.to_owned());
-        match self.dispatches.iter_mut().filter(|found| found.decoded.is_none()).find(is_its_source) {
-            Some(found) => {
-                found.decoded = decoded;
-                found.target = found.target.or_else(|| canonical.parent().and_then(agent_info::only_gpu));
-            }
-            None => {
-                let origin = Origin { path: path.to_owned(), agent, dispatch, process: None };
-                let target = canonical.parent().and_then(agent_info::only_gpu);
-                let synthetic = path.join(SYNTHETIC_MARK).exists();
-                self.dispatches.push(Found { origin, decoded, target, synthetic, ..Found::default() });
-            }
-        }
+/// The files that may hold code in what the user gave as code: itself, or all in a folder or an archive.
+pub(crate) fn code_files(path: &Path, tree: &mut Tree) -> Result<Vec<Extent>, Error> {
+    match tree.find(path)? {
+        Node::Folder(folder) => Walk::code_below(folder),
+        Node::File(file) => file.stream().map(|_| vec![file]).map_err(Error::unreadable(path)),
     }
 }
 
 impl Found {
-    fn describe(&mut self, series: Series) -> Result<(), Error> {
+    fn describe(&mut self, series: Series, folder: &Folder) -> Result<(), Error> {
         let non_empty = |prefix: &str| Some(prefix.to_owned()).filter(|prefix| !prefix.is_empty());
         match series {
             Series::Rocprofv3 { prefix, dispatch, agent } => {
                 self.origin.process = non_empty(&prefix);
                 self.origin.dispatch = Some(dispatch);
                 self.origin.agent = Some(agent);
+                self.decoded_name = Some(names::decoded_folder_of(agent, dispatch));
             }
             Series::Rocprofv2 { kernel, version } => {
-                let path = self.origin.path.join(format!("{kernel}_v{version}_kernel.txt"));
+                let list = folder.file(format!("{kernel}_v{version}_kernel.txt"));
+                self.decoded_name = Some(format!("{kernel}_v{version}_ui"));
                 self.origin.dispatch = Some(version);
                 self.kernel = Some(kernel);
-                if path.exists() {
-                    self.add_kernel_file(&rocprofv2::parse(&text::read(&path)?));
+                if let Some(list) = list {
+                    self.add_kernel_file(&rocprofv2::parse(&text::read(&list)?), folder);
                 }
             }
             Series::Engines { prefix } => {
                 self.origin.process = non_empty(prefix.trim_end_matches(['_', '-', '.']))
             }
-            Series::Single { name } => self.origin.path.push(name),
+            Series::Single { .. } => self.origin.path = self.traces[0].1.path().to_owned(),
         }
         Ok(())
     }
 
-    fn add_kernel_file(&mut self, file: &rocprofv2::KernelFile<'_>) {
+    fn add_kernel_file(&mut self, file: &rocprofv2::KernelFile<'_>, folder: &Folder) {
         self.origin.dispatch = file.dispatch.or(self.origin.dispatch);
         self.origin.agent = file.agent;
         self.kernel = file.symbol.map(str::to_owned).or(self.kernel.take());
-        let paths = file.code_objects.iter().map(|&(id, name)| (id, self.origin.path.join(name)));
         self.code_by_id
-            .extend(paths.filter(|(_, path)| path.exists()).map(|(id, path)| (id, Extent::file(path))));
+            .extend(file.code_objects.iter().filter_map(|&(id, name)| Some((id, folder.file(name)?))));
     }
-}
-
-fn file_name(path: &Path) -> Cow<'_, str> {
-    path.file_name().unwrap_or_default().to_string_lossy()
 }

@@ -1,6 +1,60 @@
 //! What a file's name says. Prefixes may hold digits, `_` and `-`, so names are read from the right.
 
+use std::path::Path;
 use std::str::FromStr;
+
+use wavetap_unpack::{Archive, plain_name};
+
+/// What a file is, going by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Trace,
+    Container,
+    Code,
+    /// It may be a host program with GPU code in it.
+    Program,
+    DecodedIndex,
+    DecodedCode,
+    Totals,
+    PcSamples,
+    /// Any other CSV file.
+    Table,
+    Archive,
+    Sidecar,
+    Unknown,
+}
+
+impl Kind {
+    pub fn of(path: &Path) -> Self {
+        let name = of(path).to_ascii_lowercase();
+        match name.rsplit_once('.') {
+            _ if Archive::has_name(path) => Self::Archive,
+            Some((_, "att")) => Self::Trace,
+            Some((_, "rgp")) => Self::Container,
+            Some((_, "out" | "co" | "hsaco" | "elf" | "hipfb")) => Self::Code,
+            Some(("filenames", "json")) => Self::DecodedIndex,
+            Some(("code", "json")) => Self::DecodedCode,
+            Some((stem, "csv")) if stem.starts_with("stats_") => Self::Totals,
+            Some((stem, "csv")) if stem.contains("pc_sampling") => Self::PcSamples,
+            Some((_, "csv")) => Self::Table,
+            Some((_, "json" | "jsonl" | "txt" | "db" | "log" | "html" | "md" | "s")) => Self::Sidecar,
+            Some((_, "so" | "o" | "bin" | "exe")) => Self::Program,
+            Some(_) if name.contains(".so.") => Self::Program,
+            None if name != "core" => Self::Program,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// Whether a file is named as code objects are.
+pub(crate) fn has_name_of_code(path: &Path) -> bool {
+    Kind::of(path) == Kind::Code
+}
+
+/// A file's own name, without any `.gz` or `.zst`.
+pub(super) fn of(path: &Path) -> String {
+    plain_name(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
 
 /// What the names of one dispatch's traces have in common.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +110,16 @@ pub(super) fn code_object(name: &str) -> Option<CodeName<'_>> {
 pub(super) fn decoded_folder(name: &str) -> Option<(u64, u64)> {
     let (rest, dispatch) = number_after("_dispatch_", name)?;
     Some((number_after("agent_", rest)?.1, dispatch))
+}
+
+pub(super) fn decoded_folder_of(agent: u64, dispatch: u64) -> String {
+    format!("ui_output_agent_{agent}_dispatch_{dispatch}")
+}
+
+/// The name that a profiler gave, or would give, the directory of this decoded directory or table.
+pub(super) fn output(name: &str) -> String {
+    let numbers = decoded_folder(name.strip_suffix(".csv").unwrap_or(name));
+    numbers.map_or_else(|| name.to_owned(), |(agent, dispatch)| decoded_folder_of(agent, dispatch))
 }
 
 fn number_after<'a, T: FromStr>(separator: &str, text: &'a str) -> Option<(&'a str, T)> {

@@ -1,34 +1,49 @@
 //! What the manifest of `wavetap record` adds to the names of the files in its folder.
 
-use std::path::Path;
+use std::collections::HashMap;
 
-use wavetap_capture::{EngineStatus, MANIFEST_FILE, Manifest};
+use wavetap_capture::{EngineStatus, Manifest};
 
 use super::Found;
-use crate::{Doubt, Error};
+use super::walk::Listed;
+use crate::tree::Folder;
+use crate::{Doubt, Error, Extent, text};
 
-/// Describes the dispatches that were `found` in `folder`, and gives the problems that belong to none.
-pub(super) fn describe(folder: &Path, found: &mut [Found], all_were_listed: bool) -> Vec<Error> {
-    let path = folder.join(MANIFEST_FILE);
-    let manifest = match Manifest::read(folder) {
+/// Room for some 100,000 traced dispatches.
+const MOST_MANIFEST_BYTES: u64 = 256 << 20;
+const INCOMPLETE_FILE: &str = "INCOMPLETE";
+
+/// Describes the dispatches that were `found` beside a manifest, and gives the problems that belong to none.
+pub(super) fn describe(file: &Extent, listed: &Listed, found: &mut [Found]) -> Vec<Error> {
+    let (folder, path) = (&listed.folder, file.path());
+    let manifest = match read(file, folder) {
         Ok(manifest) => manifest,
-        Err(cause) => return vec![Error::Manifest { cause }],
+        Err(error) if found.is_empty() => return vec![error],
+        // Only the manifest knows whether a buffer was full, or a trace was cut short later.
+        Err(error) => {
+            found.iter_mut().for_each(|found| found.doubts.push(Doubt::from(&error)));
+            return Vec::new();
+        }
     };
-    let recorded = |message: String| Error::Recording { path: folder.to_owned(), message };
-    let mut problems: Vec<Error> = manifest.damage.iter().map(|line| Error::malformed(&path, line)).collect();
+    let mut by_id: HashMap<_, _> =
+        found.iter_mut().rev().map(|found| (found.origin.dispatch, found)).collect();
+    let recorded = |message: String| Error::Recording { path: folder.path().to_owned(), message };
+    let mut problems: Vec<Error> = manifest.damage.iter().map(|line| Error::malformed(path, line)).collect();
     problems.extend(manifest.problems.iter().cloned().map(recorded));
     problems.extend(
         manifest.is_incomplete.then(|| recorded("parts of the manifest could not be written".into())),
     );
     for dispatch in &manifest.dispatches {
-        match found.iter_mut().find(|found| found.origin.dispatch == Some(dispatch.id)) {
+        match by_id.get_mut(&Some(dispatch.id)) {
             Some(found) => {
                 found.kernel = Some(dispatch.kernel.clone());
                 found.counter_names.clone_from(&dispatch.counters);
                 found.target = manifest.gpu(dispatch.gpu).map(|gpu| gpu.target);
+                let saved = dispatch.engines.iter().filter(|engine| engine.file.is_some());
+                found.trace_sizes = saved.map(|engine| (engine.index, engine.bytes)).collect();
                 found.doubts.extend(doubts(dispatch, folder));
             }
-            None if all_were_listed => {
+            None if listed.is_whole => {
                 let reason = dispatch.failure.as_deref().unwrap_or(match dispatch.engines.as_slice() {
                     [] if manifest.is_incomplete => "it could not be saved",
                     [] => "the program ended before the kernel did",
@@ -45,9 +60,16 @@ pub(super) fn describe(folder: &Path, found: &mut [Found], all_were_listed: bool
     problems
 }
 
-fn doubts(dispatch: &wavetap_capture::Dispatch, folder: &Path) -> impl Iterator<Item = Doubt> {
+fn read(file: &Extent, folder: &Folder) -> Result<Manifest, Error> {
+    let bytes = text::read_bytes(file, MOST_MANIFEST_BYTES)?;
+    let mut manifest = Manifest::parse(&bytes, file.path()).map_err(|cause| Error::Manifest { cause })?;
+    manifest.is_incomplete = folder.file(INCOMPLETE_FILE).is_some();
+    Ok(manifest)
+}
+
+fn doubts(dispatch: &wavetap_capture::Dispatch, folder: &Folder) -> impl Iterator<Item = Doubt> {
     let engines = dispatch.engines.iter().filter_map(move |engine| {
-        let is_gone = engine.file.as_ref().is_some_and(|file| !folder.join(file).exists());
+        let is_gone = engine.file.as_ref().is_some_and(|file| folder.file(file).is_none());
         let status = match engine.status {
             _ if is_gone => "its file is missing".to_owned(),
             EngineStatus::Complete => return None,

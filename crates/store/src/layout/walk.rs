@@ -1,45 +1,29 @@
 //! Lists the files below the paths that the user named.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use super::file_name;
-use super::names::{self, Series};
-use crate::Error;
+use wavetap_codeobj::Container;
 
-/// What a file is, going by its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Trace,
-    Container,
-    Code,
-    DecodedIndex,
-    Sidecar,
-    Unknown,
-}
+use super::names::{self, Kind, Series};
+use crate::tree::{Children, Folder, Node, Tree, one_of_each};
+use crate::{Error, Extent};
 
-impl Kind {
-    fn of(path: &Path) -> Self {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        match extension.to_str().unwrap_or_default() {
-            "att" => Self::Trace,
-            "rgp" => Self::Container,
-            "out" | "co" | "hsaco" | "elf" => Self::Code,
-            "json" if path.ends_with("filenames.json") || path.ends_with("code.json") => Self::DecodedIndex,
-            "json" | "jsonl" | "csv" | "txt" | "db" | "log" | "html" | "md" | "s" => Self::Sidecar,
-            _ => Self::Unknown,
-        }
-    }
-}
+/// A folder may hold an archive, and that another.
+const MOST_NESTED_ARCHIVES: usize = 2;
+/// Enough to tell a file that holds code by.
+pub(crate) const MAGIC_BYTES: u64 = 24;
 
 /// The files of one folder that matter.
 #[derive(Debug, Default)]
-pub(super) struct Folder {
-    pub traces: BTreeSet<PathBuf>,
-    pub containers: BTreeSet<PathBuf>,
-    pub code: BTreeSet<PathBuf>,
+pub(super) struct Listed {
+    pub folder: Folder,
+    pub traces: Vec<Extent>,
+    pub containers: Vec<Extent>,
+    pub totals: Vec<Extent>,
+    /// Code objects, and files that may be host programs.
+    pub code: Vec<Extent>,
     /// The prefixes of all rocprofv3 traces in it, whether or not the user named them.
     pub processes: BTreeSet<String>,
     /// It is a `ui_output_*` directory, under whatever name.
@@ -50,106 +34,172 @@ pub(super) struct Folder {
 
 #[derive(Debug, Default)]
 pub(super) struct Walk {
-    pub folders: BTreeMap<PathBuf, Folder>,
-    /// Code objects that the user named, which may serve traces in any folder.
-    named_code: BTreeSet<PathBuf>,
+    pub folders: BTreeMap<PathBuf, Listed>,
+    /// Code that the user named, which may serve traces in any folder.
+    named_code: Vec<Extent>,
+    /// The code in folders that the user named and that hold no traces, such as a compiler's cache.
+    named_caches: Vec<Extent>,
+    /// Archives that were met and not opened.
+    pub archives: Vec<Extent>,
+    pub pc_samples: Vec<Extent>,
     pub problems: Vec<Error>,
     /// The name under which each folder was first met, by its canonical path.
     names: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Walk {
-    pub fn new(paths: &[PathBuf]) -> Self {
-        let mut walk = Self::default();
+    pub fn new(paths: &[PathBuf], tree: &mut Tree) -> Self {
+        let (mut walk, mut roots) = (Self::default(), Vec::new());
         for path in paths {
-            match fs::metadata(path) {
-                Ok(metadata) if metadata.is_dir() => walk.tree(path),
-                Ok(_) => walk.named_file(path, paths.len() == 1),
-                Err(error) => walk.problems.push(Error::unreadable(path)(error)),
+            match tree.find(path) {
+                Ok(Node::Folder(folder)) => roots.push(walk.named_folder(folder, tree)),
+                Ok(Node::File(file)) => walk.named_file(file, tree, paths.len() == 1),
+                Err(error) => walk.problems.push(error),
+            }
+        }
+        let caches = roots.iter().filter(|root| !walk.has_traces(root));
+        walk.named_caches = caches.flat_map(|root| walk.below(root)).flat_map(|it| it.code.clone()).collect();
+        for listed in walk.folders.values_mut() {
+            for files in [&mut listed.traces, &mut listed.containers, &mut listed.totals, &mut listed.code] {
+                *files = one_of_each(std::mem::take(files));
             }
         }
         walk
     }
 
-    /// The code objects of this folder, those that the user named, and those of folders without traces
-    /// directly above it or anywhere below, where a compiler's cache may lie.
-    pub fn code_near<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
+    /// All the files in and below a folder that may hold code.
+    pub fn code_below(folder: Folder) -> Result<Vec<Extent>, Error> {
+        let mut walk = Self::default();
+        walk.list(folder);
+        let code = walk.folders.into_values().flat_map(|listed| listed.code).collect();
+        walk.problems.into_iter().next().map_or(Ok(code), Err)
+    }
+
+    /// The code of this folder, what the user named, and that of folders without traces directly above it or
+    /// anywhere below, where a compiler's cache may lie.
+    pub fn code_near<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Extent> {
+        let near = self.below(path).chain(path.parent().and_then(|parent| self.folders.get(parent)));
+        let near = near.filter(move |listed| listed.folder.path() == path || listed.traces.is_empty());
+        self.named_code.iter().chain(near.flat_map(|listed| &listed.code)).chain(&self.named_caches)
+    }
+
+    fn below<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Listed> {
         let from_here = self.folders.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
-        let below = from_here.take_while(move |(other, _)| other.starts_with(path));
-        let above = path.parent().and_then(|parent| self.folders.get_key_value(parent));
-        let near =
-            below.chain(above).filter(move |(other, folder)| *other == path || folder.traces.is_empty());
-        self.named_code.iter().chain(near.flat_map(|(_, folder)| &folder.code)).map(AsRef::as_ref)
+        from_here.take_while(move |(other, _)| other.starts_with(path)).map(|(_, listed)| listed)
+    }
+
+    /// Whether there are traces in or below a folder, raw or decoded.
+    pub fn has_traces(&self, path: &Path) -> bool {
+        self.below(path).any(|it| !it.traces.is_empty() || !it.containers.is_empty() || it.is_decoded)
+    }
+
+    /// Archives in it are opened only if it has no traces otherwise. Beside traces, an archive is mostly a
+    /// copy of them, or something large and unrelated.
+    fn named_folder(&mut self, folder: Folder, tree: &mut Tree) -> PathBuf {
+        let known_archives = self.archives.len();
+        let root = self.list(folder);
+        for _ in 0..MOST_NESTED_ARCHIVES {
+            if self.has_traces(&root) {
+                break;
+            }
+            for archive in self.archives.split_off(known_archives) {
+                tracing::debug!("{} has no traces outside archives; opening {archive}", root.display());
+                match tree.open_archive(&archive) {
+                    Ok(folder) => drop(self.list(folder)),
+                    Err(error) => self.problems.push(error),
+                }
+            }
+        }
+        root
     }
 
     /// A shell's `*` names sidecars too, so one is tried as a trace only if it is all there is.
-    fn named_file(&mut self, path: &Path, alone: bool) {
-        let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let parent = self.first_name(parent);
-        let path = parent.join(path.file_name().unwrap_or_default());
-        let folder = self.folders.entry(parent.clone()).or_insert_with(|| Folder::with_code_of(&parent));
-        match Kind::of(&path) {
-            Kind::Code if !alone => drop(self.named_code.insert(path)),
-            Kind::Sidecar if !alone => {}
-            Kind::Code | Kind::Sidecar | Kind::Unknown => folder.add(Kind::Trace, path),
-            kind => folder.add(kind, path),
-        }
+    fn named_file(&mut self, file: Extent, tree: &Tree, alone: bool) {
+        let folder = self.first_name(tree.folder_of(&file));
+        let file = match (file.member(), file.path().file_name()) {
+            (None, Some(name)) => Extent::file(folder.path().join(name)),
+            _ => file,
+        };
+        let kind = match Kind::of(file.path()) {
+            Kind::Code if !alone => return self.named_code.push(file),
+            Kind::Program | Kind::Unknown if !alone && holds_code(&file) => {
+                return self.named_code.push(file);
+            }
+            Kind::Table if alone || crate::decoded::is_totals_table(&file) => Kind::Totals,
+            Kind::Sidecar | Kind::Table if !alone => Kind::Sidecar,
+            Kind::Code | Kind::Program | Kind::Sidecar | Kind::Unknown => Kind::Trace,
+            Kind::PcSamples => return self.pc_samples.push(file),
+            kind => kind,
+        };
+        let listed =
+            self.folders.entry(folder.path().to_owned()).or_insert_with(|| Listed::with_code_of(folder));
+        listed.add(kind, file);
     }
 
-    /// Follows symbolic links, but enters no folder twice.
-    fn tree(&mut self, root: &Path) {
-        let mut pending = vec![root.to_owned()];
-        while let Some(path) = pending.pop() {
-            let path = self.first_name(&path);
-            let folder = self.folders.entry(path.clone()).or_default();
-            if std::mem::replace(&mut folder.is_whole, true) {
+    /// Follows symbolic links, but enters no folder twice. It gives the name that `root` is listed under.
+    fn list(&mut self, root: Folder) -> PathBuf {
+        let root = self.first_name(root);
+        let (root_path, mut pending) = (root.path().to_owned(), vec![root]);
+        while let Some(folder) = pending.pop() {
+            let folder = self.first_name(folder);
+            let listed = self.folders.entry(folder.path().to_owned()).or_default();
+            if std::mem::replace(&mut listed.is_whole, true) {
                 continue;
             }
-            match children(&path) {
-                Ok(children) => {
-                    let (mut folders, files): (Vec<_>, _) =
-                        children.into_iter().partition(|path| path.is_dir());
-                    files.into_iter().for_each(|file| folder.add(Kind::of(&file), file));
-                    folders.sort_by(|left, right| right.cmp(left));
-                    pending.extend(folders);
+            let Children { folders, files } = folder.children().unwrap_or_else(|error| {
+                self.problems.push(Error::unreadable(folder.path())(error));
+                Children::default()
+            });
+            tracing::debug!("searching {}, which has {} files", folder.path().display(), files.len());
+            listed.folder = folder;
+            for file in files {
+                match Kind::of(file.path()) {
+                    Kind::Archive => self.archives.push(file),
+                    Kind::PcSamples => self.pc_samples.push(file),
+                    kind => listed.add(kind, file),
                 }
-                Err(error) => self.problems.push(Error::unreadable(&path)(error)),
             }
+            pending.extend(folders.into_iter().rev());
         }
+        root_path
     }
 
-    fn first_name(&mut self, folder: &Path) -> PathBuf {
-        let canonical = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-        self.names.entry(canonical).or_insert_with(|| folder.to_owned()).clone()
+    fn first_name(&mut self, folder: Folder) -> Folder {
+        let name = self.names.entry(folder.canonical_path()).or_insert_with(|| folder.path().to_owned());
+        folder.named(name.clone())
     }
 }
 
-impl Folder {
-    fn with_code_of(path: &Path) -> Self {
-        let mut folder = Self::default();
-        children(path).into_iter().flatten().for_each(|file| folder.add(Kind::of(&file), file));
-        Self { code: folder.code, processes: folder.processes, ..Self::default() }
+impl Listed {
+    fn with_code_of(folder: Folder) -> Self {
+        let files = folder.children().map(|children| children.files).unwrap_or_else(|error| {
+            tracing::debug!("cannot search {} for code: {error}", folder.path().display());
+            Vec::new()
+        });
+        let mut all = Self::default();
+        files.into_iter().for_each(|file| all.add(Kind::of(file.path()), file));
+        Self { folder, code: all.code, processes: all.processes, ..Self::default() }
     }
 
-    fn add(&mut self, kind: Kind, path: PathBuf) {
+    fn add(&mut self, kind: Kind, file: Extent) {
         match kind {
             Kind::Trace => {
-                if let (Series::Rocprofv3 { prefix, .. }, _) = names::trace(&file_name(&path)) {
+                if let (Series::Rocprofv3 { prefix, .. }, _) = names::trace(&names::of(file.path())) {
                     self.processes.insert(prefix);
                 }
-                self.traces.insert(path);
+                self.traces.push(file);
             }
-            Kind::Container => drop(self.containers.insert(path)),
-            Kind::Code => drop(self.code.insert(path)),
-            Kind::DecodedIndex => self.is_decoded = path.with_file_name("filenames.json").exists(),
-            Kind::Sidecar | Kind::Unknown => {}
+            Kind::Container => self.containers.push(file),
+            Kind::Totals => self.totals.push(file),
+            Kind::Code | Kind::Program => self.code.push(file),
+            Kind::DecodedIndex => self.is_decoded = true,
+            Kind::DecodedCode => self.is_decoded = self.is_decoded || crate::decoded::is_listing(&file),
+            Kind::Archive | Kind::PcSamples | Kind::Table | Kind::Sidecar | Kind::Unknown => {}
         }
     }
 }
 
-/// Leaves out hidden entries: `.git`, unfinished exports, and the `._NAME` shadows that macOS adds.
-fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
-    let visible = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    Ok(visible.map(fs::DirEntry::path).collect())
+/// A file that cannot be read is tried as a trace, and reported then.
+fn holds_code(file: &Extent) -> bool {
+    file.start(MAGIC_BYTES).is_ok_and(|start| Container::has_magic(&start))
 }

@@ -1,20 +1,24 @@
 //! The code behind a dispatch's PCs, from code objects or from a listing.
 
+mod files;
 mod objects;
 mod sources;
 mod text;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use wavetap_codeobj::{Frame, KernelMetadata};
 use wavetap_core::{Generation, Pc, Target};
 use wavetap_decode::Line;
 use wavetap_isa::{Access, Class, Instruction, WaitCounts};
 
-pub(crate) use self::objects::{CodeFile, Objects};
+pub(crate) use self::files::{CodeFile, CodeFiles, Outline};
+pub(crate) use self::objects::Objects;
 pub(crate) use self::sources::SourceCopies;
 pub(crate) use self::text::{TextListing, TextRow};
+use crate::Extent;
 
 /// What the instruction at a PC does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,7 +76,7 @@ pub struct Program {
 #[derive(Debug)]
 enum Code {
     Objects(Objects),
-    Text(TextListing),
+    Text(Arc<TextListing>),
 }
 
 impl Program {
@@ -85,7 +89,7 @@ impl Program {
         }
     }
 
-    pub(crate) fn of_text(generation: Generation, target: Option<Target>, listing: TextListing) -> Self {
+    pub(crate) fn of_text(generation: Generation, target: Option<Target>, listing: Arc<TextListing>) -> Self {
         Self { generation, target, code: Code::Text(listing), source_copies: SourceCopies::default() }
     }
 
@@ -102,7 +106,7 @@ impl Program {
     ) -> Self {
         let rows =
             rows.into_iter().map(|(pc, text)| TextRow { pc, text: text.into(), source: String::new() });
-        Self::of_text(generation, target, TextListing::new(rows))
+        Self::of_text(generation, target, Arc::new(TextListing::new(rows)))
     }
 
     /// The family of the GPU that ran it.
@@ -167,8 +171,19 @@ impl Program {
 
     /// The copy of a source file that rocprofv3 put into its decoded output, or that lies in the capture's
     /// folder under its relative path.
-    pub fn source_copy(&self, file: &str) -> Option<PathBuf> {
+    pub fn source_file(&self, file: &str) -> Option<Extent> {
         self.source_copies.find(file)
+    }
+
+    /// The path of a [`source_file`](Self::source_file), unless that lies in an archive.
+    pub fn source_copy(&self, file: &str) -> Option<PathBuf> {
+        self.source_file(file).filter(|copy| copy.member().is_none()).map(|copy| copy.path().to_owned())
+    }
+
+    /// The address that a disassembly of its code object gives the instruction at `pc`. It differs from the
+    /// PC's own only for code that was placed by its load address.
+    pub fn file_address(&self, pc: Pc) -> u64 {
+        self.objects().and_then(|objects| objects.file(pc)).map_or(pc.address, |(_, address)| address)
     }
 
     pub(crate) fn line(&self, pc: Pc) -> Option<Line> {

@@ -1,55 +1,15 @@
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use wavetap_codeobj::{CodeObject, Frame, KernelMetadata};
 use wavetap_core::{Generation, GpuAddress, Pc, Target};
 use wavetap_decode::Line;
-use wavetap_disasm::Disassembler;
 use wavetap_isa::Instruction;
 
+use super::files::{CodeFile, Opened};
 use super::{Function, Operation, demangled};
-use crate::{Doubt, Error, Extent};
-
-/// A code object on disk, which all dispatches that use it share.
-#[derive(Debug)]
-pub(crate) struct CodeFile {
-    pub extent: Extent,
-    arch: Option<Target>,
-    opened: OnceLock<Result<Opened, Doubt>>,
-}
-
-#[derive(Debug)]
-struct Opened {
-    object: CodeObject,
-    disassembler: Disassembler,
-}
-
-impl CodeFile {
-    pub fn new(extent: Extent, arch: Option<Target>) -> Self {
-        Self { extent, arch, opened: OnceLock::new() }
-    }
-
-    /// The code object, if it can be read and is for this family of GPUs.
-    pub fn object(&self, generation: Generation) -> Result<&CodeObject, Doubt> {
-        self.opened(generation).map(|opened| &opened.object)
-    }
-
-    fn opened(&self, expected: Generation) -> Result<&Opened, Doubt> {
-        let opened = self.opened.get_or_init(|| self.open().map_err(|error| Doubt::from(&error)));
-        let opened = opened.as_ref().map_err(Doubt::clone)?;
-        match opened.object.target() {
-            found if found.generation() == expected => Ok(opened),
-            found => Err(Doubt::from(&Error::WrongGpu { file: self.extent.clone(), expected, found })),
-        }
-    }
-
-    fn open(&self) -> Result<Opened, Error> {
-        let bytes = self.extent.contents().map_err(Error::unreadable(self.extent.path()))?;
-        let object = CodeObject::parse(bytes, self.arch);
-        let object = object.map_err(|cause| Error::Code { file: self.extent.clone(), cause })?;
-        Ok(Opened { disassembler: Disassembler::new(object.target()), object })
-    }
-}
+use crate::Extent;
+use crate::dispatch::Role;
 
 /// The code objects of one dispatch.
 #[derive(Clone, Debug)]
@@ -61,6 +21,13 @@ pub(crate) struct Objects {
 }
 
 impl Objects {
+    pub fn insert(&mut self, role: Role, file: Arc<CodeFile>) {
+        match role {
+            Role::Id(id) => self.by_id.insert(id, file),
+            Role::LoadedAt(address) => self.by_address.insert(address, file),
+        };
+    }
+
     /// The file that should hold `pc`, and the ELF address there.
     pub fn file(&self, pc: Pc) -> Option<(&CodeFile, u64)> {
         if pc.code_object != 0 {
@@ -72,7 +39,7 @@ impl Objects {
 
     fn object(&self, pc: Pc) -> Option<(&CodeObject, u64)> {
         let (file, address) = self.file(pc)?;
-        Some((file.object(self.generation).ok()?, address))
+        Some((&file.opened(self.generation).ok()?.object, address))
     }
 
     pub fn target(&self, pc: Pc) -> Option<Target> {
@@ -107,7 +74,7 @@ impl Objects {
 
     pub fn prepare_text(&self) {
         let files = self.by_id.values().chain(self.by_address.values());
-        if let Some(opened) = files.into_iter().find_map(|file| file.opened.get()?.as_ref().ok()) {
+        if let Some(opened) = files.into_iter().find_map(|file| file.opened_so_far()) {
             opened.disassembler.library();
         }
     }
@@ -126,6 +93,16 @@ impl Objects {
     pub fn kernel(&self, pc: Pc) -> Option<&KernelMetadata> {
         let (object, address) = self.object(pc)?;
         object.kernel_metadata(&object.function_at(address)?.name)
+    }
+
+    /// What is wrong with the metadata of the code object at `pc`, and with its line info there.
+    pub fn damage(&self, pc: Pc) -> Vec<(&Extent, String)> {
+        let Some(((file, _), (object, address))) = self.file(pc).zip(self.object(pc)) else {
+            return Vec::new();
+        };
+        object.frames(address);
+        let faults = [object.metadata_damage(), object.line_info_damage()];
+        faults.into_iter().flatten().map(|fault| (&file.extent, fault.to_string())).collect()
     }
 
     pub fn frames(&self, pc: Pc) -> Vec<Frame> {

@@ -1,5 +1,7 @@
 //! The arguments of every command that reads traces, and the capture that they open.
 
+mod advice;
+
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -10,7 +12,7 @@ use anyhow::{Context, anyhow};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
 use wavetap::core::{GpuAddress, Target};
-use wavetap::store::{self, Capture, Dispatch, KernelPattern, OpenError, Progress, Verdict};
+use wavetap::store::{self, Capture, Dispatch, KernelPattern, Progress, Verdict};
 
 use crate::output;
 use crate::status::{self, Advise};
@@ -23,7 +25,7 @@ const MOST_WARNINGS: usize = 20;
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// Traces, or folders that hold them at any depth
+    /// Traces, or folders and archives that hold them at any depth
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -46,7 +48,7 @@ pub struct Options {
     /// Only the dispatches with these numbers
     #[arg(long, value_name = "N", value_delimiter = ',', help_heading = "Input")]
     dispatch: Vec<u64>,
-    /// The code object that the trace's load markers call ID
+    /// The code object that the trace's load markers call ID, or a program or folder that holds it
     #[arg(long, value_name = "ID=FILE", value_parser = code_by_id, help_heading = "Input")]
     pub code: Vec<(u64, PathBuf)>,
     /// The code object that was loaded at ADDRESS, for traces without load markers
@@ -65,7 +67,9 @@ pub struct Options {
 
 /// The options of a capture that is opened without flags.
 pub fn store_options() -> store::Options {
-    store::Options::default()
+    let mut options = store::Options::default();
+    options.adviser = advice::adviser();
+    options
 }
 
 impl Options {
@@ -85,10 +89,11 @@ impl Options {
         options.progress = progress(bar.clone());
 
         let capture = Capture::open(paths, &options).or_else(|error| {
-            let advice = advice(&error);
+            let advice = advice::on_open_error(&error);
             Err(anyhow!(error)).advise(advice)
         })?;
-        warn_of(capture.problems.iter().map(|problem| format!("{problem}\n{}", problem.advice())));
+        warn_of(capture.problems.iter().map(|it| format!("{it}\n{}", options.adviser.on_error(it))));
+        note_unopened(&capture.unopened_archives);
         Ok(Input { capture, bar, strict: self.strict })
     }
 }
@@ -118,7 +123,11 @@ impl Input {
     /// The exit status, after a result that showed these verdicts, one per dispatch. If the result went to
     /// a file or a pipe, their doubts are repeated as warnings.
     pub fn status<'a>(&self, verdicts: impl IntoIterator<Item = &'a Verdict>) -> ExitCode {
-        if io::stdout().is_terminal() { self.check(verdicts) } else { self.warn_and_status(verdicts) }
+        let verdicts: Vec<&Verdict> = verdicts.into_iter().collect();
+        if !io::stdout().is_terminal() {
+            self.warn_of_doubts(&verdicts);
+        }
+        self.check(verdicts)
     }
 
     /// The exit status, after a result that did not show these verdicts. They are given as warnings.
@@ -126,11 +135,15 @@ impl Input {
         let verdicts: Vec<&Verdict> = verdicts.into_iter().collect();
         let notes = verdicts.iter().flat_map(|verdict| &verdict.notes).map(ToString::to_string);
         notes.collect::<BTreeSet<_>>().into_iter().take(MOST_WARNINGS).for_each(output::note);
-        warn_of(self.capture.dispatches.iter().zip(&verdicts).flat_map(|(dispatch, verdict)| {
+        self.warn_of_doubts(&verdicts);
+        self.check(verdicts)
+    }
+
+    fn warn_of_doubts(&self, verdicts: &[&Verdict]) {
+        warn_of(self.capture.dispatches.iter().zip(verdicts).flat_map(|(dispatch, verdict)| {
             let place = if verdicts.len() > 1 { format!("{}: ", dispatch.origin()) } else { String::new() };
             verdict.doubts.iter().map(move |doubt| format!("{place}{doubt}\n{}", verdict.advice(doubt)))
         }));
-        self.check(verdicts)
     }
 
     fn check<'a>(&self, verdicts: impl IntoIterator<Item = &'a Verdict>) -> ExitCode {
@@ -147,13 +160,10 @@ fn warn_of(mut warnings: impl Iterator<Item = String>) {
     }
 }
 
-fn advice(error: &OpenError) -> &'static str {
-    match error {
-        OpenError::Unusable(problems) => problems.first().map_or("", store::Error::advice),
-        OpenError::NoSuchDispatch { .. } => "give --dispatch one of those numbers",
-        OpenError::NoSuchKernel { .. } => "give --kernel a part of one of those names",
-        _ => "name a folder with .att files or a ui_output_* directory; `wavetap record` makes one",
-    }
+fn note_unopened(archives: &[PathBuf]) {
+    let Some((first, others)) = archives.split_first() else { return };
+    let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    output::note(format_args!("did not look into {}{others}; name an archive to read it", first.display()));
 }
 
 fn bar_style() -> anyhow::Result<ProgressStyle> {
