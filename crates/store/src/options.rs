@@ -1,6 +1,7 @@
-use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{fmt, io};
 
 use wavetap_core::{GpuAddress, Target};
 
@@ -70,16 +71,32 @@ impl Options {
 
 /// A callback for the progress of decoding. The default does nothing.
 #[derive(Clone, Default)]
-pub struct Progress(Option<Arc<dyn Fn(u64) + Send + Sync>>);
+pub struct Progress {
+    advance: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    stop: Option<Arc<AtomicBool>>,
+}
 
 impl Progress {
     /// `advance` is called from any thread with the number of bytes just read.
     pub fn new(advance: impl Fn(u64) + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(advance)))
+        Self { advance: Some(Arc::new(advance)), stop: None }
+    }
+
+    /// Ends decoding early once `stop` is set. The result is then partial, and its verdict has a doubt.
+    #[must_use]
+    pub fn until(self, stop: Arc<AtomicBool>) -> Self {
+        Self { stop: Some(stop), ..self }
+    }
+
+    pub(crate) fn check_not_stopped(&self) -> io::Result<()> {
+        match &self.stop {
+            Some(stop) if stop.load(Relaxed) => Err(io::Error::other("decoding was stopped")),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn advance(&self, bytes: u64) {
-        if let Some(advance) = &self.0 {
+        if let Some(advance) = &self.advance {
             advance(bytes);
         }
     }

@@ -1,13 +1,14 @@
 //! Per-instruction costs.
 
 use std::cmp::Reverse;
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use rayon::prelude::*;
 use wavetap::analyze::host;
 use wavetap::analyze::stats::{Grouping, Stats};
-use wavetap::report::{self, stats::Document, stats::Profile, stats::Selection};
+use wavetap::report::stats::{Document, MOST_DETAILED_DISPATCHES, Profile, Selection};
+use wavetap::report::{self, Style};
 use wavetap::store::{Dispatch, Verdict};
 
 use crate::input::{self, Input};
@@ -15,7 +16,7 @@ use crate::output::{self, TableFormat};
 use crate::status::{self, Advise};
 
 const DEFAULT_TABLE_ROWS: usize = 20;
-/// The most dispatches whose instructions are in memory at once. A table ranks those of fewer.
+/// The most dispatches whose instructions are in memory at once.
 const MOST_HELD: usize = 64;
 
 #[derive(clap::Subcommand)]
@@ -78,8 +79,26 @@ fn totals_for_table(input: &Input) -> Vec<Stats> {
     });
     let mut ranked: Vec<_> = all.iter_mut().zip(dispatches).collect();
     ranked.sort_by_key(|(stats, _)| Reverse(stats.total.cycles()));
-    ranked[..MOST_HELD].par_iter_mut().for_each(|(stats, dispatch)| **stats = Stats::of(dispatch));
+    ranked[..MOST_DETAILED_DISPATCHES]
+        .par_iter_mut()
+        .for_each(|(stats, dispatch)| **stats = Stats::of(dispatch));
     all
+}
+
+fn write_hints(
+    out: &mut impl Write,
+    profiles: &[Profile<'_>],
+    selection: Selection,
+    style: Style,
+) -> io::Result<()> {
+    let has_more_rows = |it: &Profile<'_>| it.stats.rows(selection.by, it.program).len() > selection.top;
+    if profiles.len() > selection.top || profiles.iter().any(has_more_rows) {
+        output::hint(out, style, "--top shows more rows, and --top 0 all.")?;
+    }
+    if profiles.len() > MOST_DETAILED_DISPATCHES && selection.by != Grouping::Kernel {
+        output::hint(out, style, "Choose other dispatches with --dispatch, --kernel or a path.")?;
+    }
+    Ok(())
 }
 
 impl Arguments {
@@ -143,6 +162,7 @@ impl Arguments {
         let profiles: Vec<_> = profiles.map(|(it, stats)| Profile { stats, program: it.program() }).collect();
         output::print(|out, style| {
             report::stats::write_table(out, &profiles, selection, style)?;
+            write_hints(out, &profiles, selection, style)?;
             match (profiles.is_empty(), host.is_empty()) {
                 (true, true) => return writeln!(out, "The capture has no traces and no host events."),
                 (false, true) => return Ok(()),

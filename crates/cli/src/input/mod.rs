@@ -6,12 +6,14 @@ use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
 use wavetap::core::{GpuAddress, Target};
+use wavetap::disasm::Disassembler;
 use wavetap::store::{self, Capture, Dispatch, KernelPattern, Progress, Verdict};
 
 use crate::output;
@@ -94,6 +96,7 @@ impl Options {
         })?;
         warn_of(capture.problems.iter().map(|it| format!("{it}\n{}", options.adviser.on_error(it))));
         note_unopened(&capture.unopened_archives);
+        warn_of_disassembler();
         Ok(Input { capture, bar, strict: self.strict })
     }
 }
@@ -158,6 +161,15 @@ fn warn_of(mut warnings: impl Iterator<Item = String>) {
         0 => {}
         more => output::warn(format_args!("and {more} more; `wavetap stats --format json` lists them all")),
     }
+}
+
+/// Whether the library that the user named can be loaded is the same for every GPU and every capture.
+fn warn_of_disassembler() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let any = Target::all().next().map(Disassembler::new);
+        any.as_ref().and_then(Disassembler::problem).into_iter().for_each(output::warn);
+    });
 }
 
 fn note_unopened(archives: &[PathBuf]) {

@@ -96,14 +96,14 @@ fn output_does_not_depend_on_the_number_of_threads() {
 }
 
 #[test]
-fn the_suggested_load_address_is_the_true_one() {
+fn the_worked_out_load_address_is_the_true_one() {
     for case in cases("gfx").iter().filter(|case| case.name.contains("tinygrad")) {
         let folder = Folder::new();
         case.copy_to(folder.path());
         let dispatch = folder.dispatches(&format!(". --arch {}", case.arch)).remove(0);
         if dispatch["total"]["hits"] != 0 {
-            let flag = format!("--code-at {:#x}=", case.code_objects[0].load_address.unwrap());
-            assert_says(&dispatch["verdict"]["doubts"].to_string(), &[&flag]);
+            let address = format!("{:#x}", case.code_objects[0].load_address.unwrap());
+            assert_eq!(dispatch["verdict"]["notes"][0]["address"], address, "{}", case.name);
         }
     }
 }

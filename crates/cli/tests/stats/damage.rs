@@ -191,3 +191,25 @@ fn a_gfx950_recording_with_the_older_header_has_its_own_lds_granule() {
     let decoded = wavetap::store::open(folder.path()).unwrap().dispatches[0].decode(|_| Lds::default());
     assert_eq!(decoded.engines[0].sink.0, [GRANULES * 1280]);
 }
+
+#[test]
+fn a_disassembler_that_cannot_be_loaded_is_told_once() {
+    let folder = small_capture();
+    for line in ["stats capture", "diff capture capture"] {
+        let mut command = crate::support::command(folder.path());
+        let run =
+            crate::support::run(command.args(line.split(' ')).env("WAVETAP_DISASSEMBLER", "/no/such.so"));
+        assert_eq!((run.status, run.stderr.matches("warning").count()), (0, 1), "{}", run.stderr);
+        assert_says(&run.stderr, &["/no/such.so"]);
+    }
+}
+
+#[test]
+fn decoding_that_was_stopped_is_not_clean() {
+    let folder = small_capture();
+    let dispatch = wavetap::store::open(folder.path()).unwrap().dispatches.remove(0);
+    let stopped =
+        dispatch.with_progress(wavetap::store::Progress::default().until(std::sync::Arc::new(true.into())));
+    assert_says(&stopped.waves().verdict.doubts[0].to_string(), &["decoding was stopped"]);
+    assert!(dispatch.waves().verdict.is_clean());
+}

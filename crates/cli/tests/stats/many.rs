@@ -35,9 +35,7 @@ fn a_note_is_printed_once() {
     let folder = Folder::new();
     folder.write("add.hsaco", code_object("gfx942", "add")).write("7_11_shader_engine_0_1.att", trace(1));
     folder.write("7_11_shader_engine_0_2.att", trace(1));
-    for command in
-        ["stats . --dispatch 1", "stats . --by opcode --format csv", "explain .", "view . -o a.html"]
-    {
+    for command in ["stats .", "stats . --by opcode --format csv", "explain .", "view . -o a.html"] {
         let run = folder.run(command);
         assert_eq!((run.stdout + &run.stderr).matches("as code object 4").count(), 1, "{command}");
     }

@@ -11,7 +11,7 @@ use wavetap_store::Program;
 pub use self::csv::{write_csv, write_csv_streamed, write_rocprof_csv};
 pub use self::json::Document;
 pub(crate) use self::listing::{ListingRow, listing};
-pub use self::table::write_table;
+pub use self::table::{MOST_DETAILED_DISPATCHES, write_table};
 
 /// The totals of a dispatch, with the code that they refer to.
 #[derive(Clone, Copy, Debug)]

@@ -4,14 +4,16 @@ use std::io::{self, Write};
 use wavetap_analyze::stats::{Cost, Grouping, Row, Stats, Subject};
 use wavetap_codeobj::short_name;
 use wavetap_core::Pc;
+use wavetap_isa::text_with_branch_target;
 use wavetap_store::Program;
 
 use super::{Profile, Selection};
 use crate::number::{counted, grouped, percent};
+use crate::overview::ShownNotes;
 use crate::{Column, Style, Table, Tone, verdict};
 
-/// More rankings than this would scroll the overview out of reach.
-const MOST_DETAILED_DISPATCHES: usize = 8;
+/// A table ranks the rows of so many dispatches. More would scroll the overview out of reach.
+pub const MOST_DETAILED_DISPATCHES: usize = 8;
 /// Below this width the parts of a row's cycles give way to its text.
 const WIDTH_FOR_ALL_COLUMNS: usize = 110;
 const LONGEST_KERNEL_NAME: usize = 100;
@@ -24,7 +26,7 @@ pub fn write_table(
     selection: Selection,
     style: Style,
 ) -> io::Result<()> {
-    let mut page = Page { out: &mut out, selection, style };
+    let mut page = Page { out: &mut out, selection, style, notes: ShownNotes::default() };
     match profiles {
         [] => Ok(()),
         [profile] => page.dispatch(*profile),
@@ -36,6 +38,7 @@ struct Page<'a> {
     out: &'a mut dyn Write,
     selection: Selection,
     style: Style,
+    notes: ShownNotes,
 }
 
 impl Page<'_> {
@@ -54,10 +57,7 @@ impl Page<'_> {
         }
         if detailed.len() < profiles.len() {
             writeln!(self.out)?;
-            self.remark(&format!(
-                "Only the {} costliest dispatches are ranked; choose others with --dispatch, --kernel or a path.",
-                detailed.len()
-            ))?;
+            self.remark(&format!("Only the {} costliest dispatches are ranked.", detailed.len()))?;
         }
         Ok(())
     }
@@ -67,7 +67,7 @@ impl Page<'_> {
         for Profile { stats, .. } in doubted.take(MOST_DETAILED_DISPATCHES) {
             writeln!(self.out)?;
             self.remark(&stats.origin.to_string())?;
-            verdict::write(self.out, &stats.verdict, self.style)?;
+            verdict::write(self.out, &self.notes.without_repeats(&stats.verdict), self.style)?;
         }
         Ok(())
     }
@@ -103,10 +103,7 @@ impl Page<'_> {
         table.write(self.out, self.style)?;
         if shown.len() < profiles.len() {
             let doubted = profiles.iter().filter(|profile| !profile.stats.verdict.is_clean()).count();
-            self.remark(&format!(
-                "The {} costliest; --top shows more. In all, {doubted} have doubts.",
-                shown.len()
-            ))?;
+            self.remark(&format!("The {} costliest. In all, {doubted} have doubts.", shown.len()))?;
         }
         Ok(())
     }
@@ -115,7 +112,7 @@ impl Page<'_> {
         writeln!(self.out, "{}", self.style.paint(Tone::Heading, &title(stats)))?;
         let gpu = stats.target.map_or(stats.generation.to_string(), |target| target.to_string());
         self.style.paragraph(self.out, "", &format!("{gpu}, {}", stats.origin))?;
-        verdict::write(self.out, &stats.verdict, self.style)?;
+        verdict::write(self.out, &self.notes.without_repeats(&stats.verdict), self.style)?;
         for (label, text) in [("Occupancy: ", occupancy(stats)), ("Traced waves: ", lifetimes(stats))] {
             text.map_or(Ok(()), |text| self.style.paragraph(self.out, label, &text))?;
         }
@@ -137,8 +134,7 @@ impl Page<'_> {
         let mut remark = "Cycles: latency (stall included) + idle, over all traced waves.".to_owned();
         if shown.len() < rows.len() {
             let share = percent(cycles(shown), total);
-            remark +=
-                &format!(" Shown: {} of {}, {share}; see --top.", shown.len(), counted(rows.len(), "row"));
+            remark += &format!(" Shown: {} of {}, {share}.", shown.len(), counted(rows.len(), "row"));
         }
         self.remark(&remark)
     }
@@ -162,6 +158,9 @@ impl Page<'_> {
         let pc = if let Subject::Instruction(pc) = subject { Some(*pc) } else { None };
         let has_room = pc.is_none() && self.selection.by != Grouping::Instruction
             || self.style.width >= WIDTH_FOR_ALL_COLUMNS;
+        // As `disasm` shows it, also for code that was placed by its load address.
+        let shown_pc = pc.map(|pc| Pc::new(pc.code_object, program.file_address(pc)));
+        let label = subject.label(program);
         let part = |cycles: i64| if has_room { grouped(cycles) } else { String::new() };
         [
             percent(cost.cycles() as f64, total),
@@ -170,8 +169,10 @@ impl Page<'_> {
             format!("{:.1}", cost.cycles() as f64 / cost.hits.max(1) as f64),
             part(cost.stall),
             part(cost.idle),
-            pc.map(|pc| pc.to_string()).unwrap_or_default(),
-            subject.label(program),
+            shown_pc.map(|pc| pc.to_string()).unwrap_or_default(),
+            shown_pc
+                .map_or(label.as_str().into(), |pc| text_with_branch_target(&label, pc.address))
+                .into_owned(),
             pc.and_then(|pc| short_source(pc, program)).unwrap_or_default(),
         ]
     }

@@ -89,7 +89,7 @@ pub(crate) struct Directory {
     pub size: u64,
     /// The profiler's own sums, if there are no wave files or some are missing.
     pub totals: Option<Vec<RecordedTotals>>,
-    /// It has no index of waves.
+    /// It has totals, and lists no waves.
     pub is_totals_only: bool,
     is_rocprofv2: bool,
     listed: Arc<Listed>,
@@ -116,7 +116,8 @@ impl Directory {
         let program = Program::of_text(generation, target, listed.text.clone())
             .with_source_copies(SourceCopies::new(None, output.folder().cloned()));
 
-        let is_totals_only = index.is_none();
+        let lists_no_waves = |index: &files::Index| index.waves().all(|(_, waves)| waves.is_empty());
+        let is_totals_only = index.as_ref().is_none_or(|index| lists_no_waves(index) && !totals.is_empty());
         let counter_names = index.as_ref().map(|index| index.counter_names.clone()).unwrap_or_default();
         let contents =
             output.folder().zip(index).map(|(folder, index)| Contents::new(folder, index, &listed));

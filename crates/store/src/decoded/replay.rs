@@ -13,7 +13,7 @@ use super::files::{self, Row};
 use super::index::{Contents, EngineFiles};
 use super::{Directory, read_if_present};
 use crate::dispatch::Outcome;
-use crate::{Doubt, Extent, Progress, text};
+use crate::{Doubt, Error, Extent, Progress, text};
 
 impl Directory {
     pub fn replay(
@@ -32,6 +32,11 @@ impl Directory {
         let starts = files.occupancy.iter().filter(|record| record.start);
         let entries: BTreeMap<_, _> = starts.map(|start| ((start.place, start.time), start.entry)).collect();
         for path in &files.waves {
+            if let Err(stopped) = progress.check_not_stopped() {
+                outcome.doubts.push(Doubt::from(&Error::unreadable(path.path())(stopped)));
+                outcome.has_failed = true;
+                break;
+            }
             match text::read_json::<files::WaveFile>(path) {
                 Ok(file) => self.replay_wave(&file.wave, &entries, &mut outcome, sink),
                 Err(error) => outcome.doubts.push(Doubt::from(&error)),

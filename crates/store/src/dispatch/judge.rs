@@ -39,7 +39,7 @@ pub(super) fn verdict(dispatch: &Dispatch, summaries: &[(u32, &Summary)], observ
     let mut doubts = [dispatch.doubts.as_slice(), &observed.doubts].concat();
     doubts.extend(wrong_arch(dispatch));
     doubts.extend(damage(summaries));
-    let mut notes = match &dispatch.source {
+    let mut notes = match &*dispatch.source {
         Source::Raw(raw) => {
             doubts.extend(missing_code(dispatch, raw, summaries));
             doubts.extend(mismatch(raw, summaries));

@@ -24,7 +24,9 @@ pub(crate) use self::shared::{Role, Shared};
 use self::survey::Depth;
 use crate::decoded::{Contents, Directory};
 use crate::layout::Found;
-use crate::{Doubt, Error, Extent, KernelPattern, Note, Options, Origin, Program, RecordedTotals, Verdict};
+use crate::{
+    Doubt, Error, Extent, KernelPattern, Note, Options, Origin, Program, Progress, RecordedTotals, Verdict,
+};
 
 /// The largest GPU has 32. Each costs a sink, so a small index must not be able to name thousands.
 const MOST_ENGINES: usize = 256;
@@ -46,7 +48,7 @@ pub struct Engine {
 pub struct Dispatch {
     origin: Origin,
     engines: Vec<Engine>,
-    source: Source,
+    source: Arc<Source>,
     counter_names: Vec<String>,
     /// The kernel that the file names or a manifest give, for when the code is missing.
     named_kernel: Option<String>,
@@ -54,6 +56,7 @@ pub struct Dispatch {
     /// What was wrong before any decoding.
     doubts: Vec<Doubt>,
     shared: Arc<Shared>,
+    progress: Progress,
 }
 
 #[derive(Debug)]
@@ -183,7 +186,8 @@ impl Dispatch {
         Self {
             origin: found.origin,
             engines,
-            source,
+            source: Arc::new(source),
+            progress: shared.options.progress.clone(),
             counter_names: found.counter_names,
             named_kernel: found.kernel,
             synthetic: found.synthetic,
@@ -194,6 +198,22 @@ impl Dispatch {
 
     fn options(&self) -> &Options {
         &self.shared.options
+    }
+
+    /// The same dispatch, whose decoding reports to `progress`. It shares the traces and the code.
+    #[must_use]
+    pub fn with_progress(&self, progress: Progress) -> Self {
+        Self {
+            origin: self.origin.clone(),
+            engines: self.engines.clone(),
+            source: self.source.clone(),
+            counter_names: self.counter_names.clone(),
+            named_kernel: self.named_kernel.clone(),
+            synthetic: self.synthetic,
+            doubts: self.doubts.clone(),
+            shared: self.shared.clone(),
+            progress,
+        }
     }
 
     /// Where it came from.
@@ -208,7 +228,7 @@ impl Dispatch {
 
     /// The code that it ran.
     pub fn program(&self) -> &Program {
-        match &self.source {
+        match &*self.source {
             Source::Raw(raw) => raw.program(),
             Source::Decoded(_, program) => program,
         }
@@ -236,13 +256,13 @@ impl Dispatch {
 
     /// A profiler's own sums for the instructions that ran, if this is decoded output without all its waves.
     pub fn recorded_totals(&self) -> Option<&[RecordedTotals]> {
-        let Source::Decoded(directory, _) = &self.source else { return None };
+        let Source::Decoded(directory, _) = &*self.source else { return None };
         directory.totals.as_deref()
     }
 
     /// The raw traces, in the order of [`engines`](Self::engines). Decoded output has none.
     pub fn trace_files(&self) -> Vec<&Extent> {
-        match &self.source {
+        match &*self.source {
             Source::Raw(raw) => raw.files(),
             Source::Decoded(..) => Vec::new(),
         }
@@ -250,7 +270,7 @@ impl Dispatch {
 
     /// The decoded folder that it is read from, unless it is read from raw traces.
     pub fn decoded_folder(&self) -> Option<&Path> {
-        match &self.source {
+        match &*self.source {
             Source::Raw(_) => None,
             Source::Decoded(directory, _) => directory.output.folder().map(|folder| folder.path()),
         }
@@ -258,7 +278,7 @@ impl Dispatch {
 
     /// The bytes that decoding it will read.
     pub fn size(&self) -> u64 {
-        match &self.source {
+        match &*self.source {
             Source::Raw(raw) => raw.size(),
             Source::Decoded(directory, _) => directory.size,
         }
@@ -289,8 +309,8 @@ impl Dispatch {
         let number = self.engines[index].number;
         let is_wanted = |entry| self.is_wanted(&self.kernel_at(entry));
         let mut observer = Observer::new(&mut sink, &is_wanted);
-        let progress = &self.options().progress;
-        let Outcome { listing, summary, doubts, has_failed } = match &self.source {
+        let progress = &self.progress;
+        let Outcome { listing, summary, doubts, has_failed } = match &*self.source {
             Source::Raw(raw) => raw.decode(index, &mut observer, progress),
             Source::Decoded(directory, _) => directory.replay(contents, number, &mut observer, progress),
         };
@@ -308,7 +328,7 @@ impl Dispatch {
         let summaries: Vec<_> = engines.iter().map(|engine| (engine.number, &engine.summary)).collect();
         let verdict = judge::verdict(self, &summaries, &observed);
         let mut kernels = self.kernels(&observed.waves);
-        if let (Source::Decoded(directory, _), true) = (&self.source, kernels.is_empty()) {
+        if let (Source::Decoded(directory, _), true) = (&*self.source, kernels.is_empty()) {
             kernels = directory.entries.iter().map(|&entry| self.kernel_at(Some(entry))).collect();
         }
         kernels.retain(|kernel| self.is_wanted(kernel));
@@ -346,7 +366,7 @@ impl Dispatch {
     pub(crate) fn look_for(&self, pattern: &KernelPattern) -> Result<(), Vec<String>> {
         let mut kernels = Vec::new();
         for depth in [Depth::Glance, Depth::Whole] {
-            let entries = match &self.source {
+            let entries = match &*self.source {
                 Source::Raw(raw) => Some(raw.survey(depth)).filter(|it| !it.is_partial).map(|it| it.entries),
                 Source::Decoded(directory, _) => Some(directory.entries.clone()),
             };
@@ -363,7 +383,7 @@ impl Dispatch {
     }
 
     pub(crate) fn share_threads(&mut self, capture_size: u64) {
-        if let Source::Raw(raw) = &mut self.source {
+        if let Some(Source::Raw(raw)) = Arc::get_mut(&mut self.source) {
             raw.capture_size = capture_size;
         }
     }

@@ -71,7 +71,7 @@ impl Reader<'_> {
 
 impl Read for Reader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = match self.source.read(buffer) {
+        let count = match self.progress.check_not_stopped().and_then(|()| self.source.read(buffer)) {
             Err(error) if error.kind() != io::ErrorKind::Interrupted => {
                 (self.source, self.error) = (Box::new(io::empty()), Some(error));
                 0
