@@ -85,11 +85,12 @@ impl Identity {
         })
     }
 
-    /// Whether a file that cannot be read has the name of this one's partner.
+    /// Whether a file that cannot be read may, by its name, be this one's partner.
     pub fn may_belong_with(&self, path: &Path) -> bool {
         let name = names::plain(path);
-        let same_pid = self.possible_pids().iter().any(|pid| names::numbers(&name).contains(pid));
-        same_pid
+        let numbers = names::numbers(&name);
+        numbers.is_empty()
+            || self.possible_pids().iter().any(|pid| numbers.contains(pid))
             || name.strip_suffix(".gpu") == Some(&self.name)
             || self.name.strip_suffix(".gpu") == Some(&name)
     }

@@ -1,6 +1,6 @@
 //! From save areas to waves, workgroups and dispatches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wavetap_core::GpuAddress;
@@ -123,8 +123,8 @@ impl<'a, M: Memory> WaveFinder<'a, M> {
                 self.search_area(architecture, queue, xcc, context);
             }
         }
-        let has_waves = |queue: &&Queue| self.process.waves.iter().any(|wave| wave.queue == queue.id);
-        let queues = queues.iter().filter(|queue| queue.packets.is_none()).filter(has_waves);
+        let with_waves: BTreeSet<_> = self.process.waves.iter().map(|wave| wave.queue).collect();
+        let queues = queues.iter().filter(|queue| queue.packets.is_none() && with_waves.contains(&queue.id));
         let queues: Vec<_> = queues.map(|queue| queue.id).collect();
         if !queues.is_empty() {
             self.process.damage.push(Damage::NoQueuePointers { queues });

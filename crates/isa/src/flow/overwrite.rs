@@ -1,7 +1,5 @@
 //! Whether registers still hold what they held at an earlier instruction.
 
-use std::collections::HashSet;
-
 use wavetap_core::Pc;
 
 use super::Dataflow;
@@ -33,31 +31,33 @@ impl Dataflow<'_> {
             let is_call = effects.class == Class::Call;
             effects.registers.map(|it| is_call || it.writes.intersects(registers))
         };
-        let before_now = reach(now, |at| graph.predecessors(at), |at| at != since);
-        let between = reach(since, |at| graph.successors(at), |at| at != since && before_now.contains(&at));
-        let mut passed = between.iter().copied().filter(|at| before_now.contains(at)).chain([since]);
+        let before_now = self.reach(now, |at| graph.predecessors(at), |at| at != since);
+        let after_since = self.reach(since, |at| graph.successors(at), |at| at != since && before_now[at]);
+        let is_between = |at: usize| before_now[at] && after_since[at];
+        let mut passed = (0..before_now.len()).filter(|&at| is_between(at)).chain([since]);
         if passed.all(|at| writes(at) == Some(false)) {
             return Overwrite::Never;
         }
         let spares = |at| writes(at) != Some(true) || unfinished.contains(&self.pc(at));
         let spared =
-            reach(now, |at| graph.predecessors(at), |at| at != since && between.contains(&at) && spares(at));
-        if spared.contains(&since) && spares(since) { Overwrite::Maybe } else { Overwrite::Always }
+            self.reach(now, |at| graph.predecessors(at), |at| at != since && is_between(at) && spares(at));
+        if spared[since] && spares(since) { Overwrite::Maybe } else { Overwrite::Always }
     }
-}
 
-/// The instructions that paths from `start` come to, if they go on only through those that `passes`.
-fn reach<I: Iterator<Item = usize>>(
-    start: usize,
-    next: impl Fn(usize) -> I,
-    passes: impl Fn(usize) -> bool,
-) -> HashSet<usize> {
-    let mut reached = HashSet::new();
-    let mut open: Vec<_> = next(start).collect();
-    while let Some(at) = open.pop() {
-        if reached.insert(at) && passes(at) {
-            open.extend(next(at));
+    /// Which instructions the paths from `start` come to, if they go on only through those that `passes`.
+    fn reach<I: Iterator<Item = usize>>(
+        &self,
+        start: usize,
+        next: impl Fn(usize) -> I,
+        passes: impl Fn(usize) -> bool,
+    ) -> Vec<bool> {
+        let mut reached = vec![false; self.graph.instructions().len()];
+        let mut open: Vec<_> = next(start).collect();
+        while let Some(at) = open.pop() {
+            if !std::mem::replace(&mut reached[at], true) && passes(at) {
+                open.extend(next(at));
+            }
         }
+        reached
     }
-    reached
 }

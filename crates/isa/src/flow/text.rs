@@ -24,6 +24,10 @@ const ACCUMULATES: &[&str] = &["fmac", "mac_", "pk_fmac", "dot2c", "dot4c", "dot
 /// It answers as [`Instruction::register_use`](crate::Instruction::register_use) does, from the shape of the
 /// mnemonic, but a mask is as wide as it is printed. `None` for indexed registers, and for text that is no instruction or lacks its operands.
 pub fn register_use_of_text(generation: Generation, text: &str, lanes: u32) -> Option<RegisterUse> {
+    // LLVM remarks in this way on a register that is invalid, or that stands for a higher one.
+    if text.contains("/*") {
+        return None;
+    }
     let text = text.split([';', '/', '<', '#']).next()?;
     let mut all = RegisterUse::default();
     for half in text.split("::") {
@@ -50,7 +54,7 @@ struct Line<'a> {
 impl<'a> Line<'a> {
     fn new(text: &'a str, generation: Generation, lanes: u32) -> Option<Self> {
         let mnemonic = mnemonic_of(text);
-        let rest = text.trim_start()[mnemonic.len()..].trim();
+        let rest = text.trim_ascii_start()[mnemonic.len()..].trim();
         let operation = mnemonic.split_once('_').map_or("", |(_, operation)| operation);
         let operation = operation.strip_prefix("dual_").unwrap_or(operation);
         let (class, access) = (Class::of_mnemonic(text), Access::of_text(text));

@@ -3,6 +3,7 @@
 mod counters;
 mod graph;
 mod links;
+mod simulated;
 mod waits;
 
 use std::sync::Arc;
