@@ -72,7 +72,7 @@ pub fn decode(target: Target, bytes: &[u8]) -> Result<Instruction, DecodeError> 
     };
     let size = 4 * (header.dwords + extra_dwords) as usize;
     let own_bytes = bytes.get(..size).ok_or(out_of_bytes(size))?;
-    Ok(Instruction::new(generation, header, opcode, form, own_bytes))
+    Ok(Instruction::new(header.opcode, opcode, form, own_bytes))
 }
 
 /// Decodes `code` from start to end, giving each instruction's offset. An invalid dword is stepped over.
@@ -89,7 +89,7 @@ pub fn instructions(
     })
 }
 
-pub(crate) fn leading_bits(bytes: &[u8]) -> u128 {
+fn leading_bits(bytes: &[u8]) -> u128 {
     let mut leading = [0; 16];
     let count = bytes.len().min(leading.len());
     leading[..count].copy_from_slice(&bytes[..count]);

@@ -2,37 +2,28 @@ use std::fmt;
 
 use wavetap_core::Generation;
 
-use crate::decode::leading_bits;
-use crate::encoding::{Header, field};
 use crate::family::Family;
-use crate::syntax::Template;
+use crate::syntax::{Dwords, Template};
 use crate::table::{Form, Opcode};
-use crate::{Access, Class, Encoding, WaitCounts, branch};
+use crate::{Access, Class, Encoding, MAX_INSTRUCTION_SIZE, WaitCounts, branch};
 
 /// One decoded instruction: a small value that borrows nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Instruction {
     entry: &'static Opcode,
-    words: [u32; 4],
+    words: [u32; MAX_INSTRUCTION_SIZE / 4],
     opcode: u16,
     size: u8,
-    encoding: Encoding,
     form: Form,
-    generation: Generation,
 }
 
 impl Instruction {
-    pub(crate) fn new(
-        generation: Generation,
-        header: Header,
-        entry: &'static Opcode,
-        form: Form,
-        bytes: &[u8],
-    ) -> Self {
-        let bits = leading_bits(bytes);
-        let words = [0, 32, 64, 96].map(|low| field(bits, low, 32));
-        let Header { encoding, opcode, .. } = header;
-        Self { entry, words, opcode, size: bytes.len() as u8, encoding, form, generation }
+    pub(crate) fn new(opcode: u16, entry: &'static Opcode, form: Form, bytes: &[u8]) -> Self {
+        let mut words = [0; _];
+        for (word, bytes) in words.iter_mut().zip(bytes.as_chunks().0) {
+            *word = u32::from_le_bytes(*bytes);
+        }
+        Self { entry, words, opcode, size: bytes.len() as u8, form }
     }
 
     /// Its length in bytes, literals included.
@@ -75,12 +66,12 @@ impl Instruction {
 
     /// The generation that it was decoded for.
     pub fn generation(&self) -> Generation {
-        self.generation
+        self.entry.generation
     }
 
     /// The layout of its bits.
     pub fn encoding(&self) -> Encoding {
-        self.encoding
+        self.entry.encoding
     }
 
     /// Its number within its [`encoding`](Self::encoding).
@@ -90,7 +81,7 @@ impl Instruction {
 
     /// Its first three dwords, with zeros beyond its end.
     pub fn words(&self) -> [u32; 3] {
-        let [first, second, third, _] = self.words;
+        let [first, second, third, ..] = self.words;
         [first, second, third]
     }
 
@@ -100,13 +91,8 @@ impl Instruction {
     }
 
     fn all_bits(&self) -> u128 {
-        let [first, second, third, fourth] = self.words;
+        let [first, second, third, fourth, _] = self.words;
         u128::from(first) | u128::from(second) << 32 | u128::from(third) << 64 | u128::from(fourth) << 96
-    }
-
-    /// Only gfx10's images with more than nine addresses have a fifth dword, which is not kept.
-    pub(crate) fn has_all_its_bits(&self) -> bool {
-        self.size() <= size_of_val(&self.words)
     }
 
     pub(crate) fn form(&self) -> Form {
@@ -114,23 +100,24 @@ impl Instruction {
     }
 
     /// Where its operands lie, and the bits to find them in.
-    pub(crate) fn template(&self) -> Option<(&'static Template, u128)> {
+    pub(crate) fn template(&self) -> Option<(&'static Template, Dwords)> {
         let shape = self.entry.shape.filter(|_| self.entry.has_form(self.form))?;
         let mut bits = self.all_bits();
         // LLVM reads gfx9's `v_fma_mix` words on later chips too, and judges them as those chips' own.
-        if self.encoding == Encoding::Vop3p
-            && self.generation != Generation::Gfx9
+        if self.encoding() == Encoding::Vop3p
+            && self.generation() != Generation::Gfx9
             && self.bits(23, 9) == 0x1a7
         {
             bits = bits & !(0x1ff << 23) | 0xcc << 24;
         }
-        Some((Family::of(self.generation)?.syntax.template(shape, bits)?, bits))
+        let template = Family::of(self.generation())?.syntax.template(shape, bits)?;
+        Some((template, Dwords { first_four: bits, fifth: self.words[4] }))
     }
 }
 
 impl fmt::Debug for Instruction {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words = &self.words[..self.words.len().min(self.size() / 4)];
+        let words = &self.words[..self.size() / 4];
         write!(formatter, "{} {words:08x?}", self.mnemonic())
     }
 }

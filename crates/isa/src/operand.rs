@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::syntax::{Slot, Word};
+use crate::syntax::{Dwords, Slot, Word};
 use crate::{Instruction, Registers, number_in};
 
 /// An operand or a modifier of an instruction. It displays as LLVM 22 prints it, as in `-|v3.h|` or `offset:16`.
@@ -40,8 +40,12 @@ pub enum OperandKind {
 
 impl Operand {
     /// `None` for a modifier at its default, and for a value that means nothing here.
-    pub(crate) fn new(slot: &'static Slot, bits: u128) -> Option<Self> {
-        Some(Self { slot, word: slot.word(bits).ok().filter(|word| !word.is_empty())?, bits })
+    pub(crate) fn new(slot: &'static Slot, dwords: Dwords) -> Option<Self> {
+        Some(Self {
+            slot,
+            word: slot.word(dwords).ok().filter(|word| !word.is_empty())?,
+            bits: dwords.first_four,
+        })
     }
 
     /// What it is, apart from the modifiers around it.
@@ -125,7 +129,9 @@ impl Instruction {
     /// Reserved bits are ignored, and a field whose value means nothing is left out. Lane masks are those of the
     /// generation's usual wave size.
     pub fn operands(&self) -> impl Iterator<Item = Operand> + use<> {
-        let (slots, bits) = self.template().map_or((&[][..], 0), |(template, bits)| (&template.slots, bits));
-        slots.iter().filter_map(move |slot| Operand::new(slot, bits))
+        let (slots, dwords) = self
+            .template()
+            .map_or((&[][..], Dwords::default()), |(template, dwords)| (&template.slots, dwords));
+        slots.iter().filter_map(move |slot| Operand::new(slot, dwords))
     }
 }

@@ -37,8 +37,7 @@ impl Instruction {
     ///
     /// `None` if it may touch any: its opcode or an operand is unknown, or it indexes registers as `v_movreld_b32` does.
     pub fn register_use(&self, lanes: u32) -> Option<RegisterUse> {
-        let (template, bits) =
-            self.template().filter(|_| self.has_all_its_bits() && !self.has_any(INDEXED))?;
+        let (template, dwords) = self.template().filter(|_| !self.has_any(INDEXED))?;
         let unused = if lanes == 64 { RegisterSet::NONE } else { RegisterSet::UPPER_MASKS };
         let mut used = RegisterUse {
             reads: template.implicit_reads - unused,
@@ -49,11 +48,12 @@ impl Instruction {
             used.reads -= RegisterSet::M0;
         }
         for slot in template.slots.iter().filter(|slot| slot.is_read || slot.is_written) {
-            let Some(named) = slot.word(bits).ok()?.registers() else { continue };
+            let Some(named) = slot.word(dwords).ok()?.registers() else { continue };
             let count = slot.count_in_wave64.filter(|_| lanes == 64).unwrap_or(named.count);
             let registers = RegisterSet::from(Registers { count, ..named });
             let is_only_kept = slot.is_written && slot.is_read && self.only_keeps_destination();
-            if slot.is_read && !is_only_kept {
+            // This is the one accumulator that LLVM does not list as a source.
+            if (slot.is_read && !is_only_kept) || self.mnemonic().starts_with("v_pk_fmac") {
                 used.reads |= registers;
             }
             if slot.is_written {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use wavetap_core::Target;
+use wavetap_core::{Generation, Target};
 
 use crate::encoding::ENCODINGS;
 use crate::family::{Family, INSTRUCTION_SETS, instruction_set};
@@ -20,6 +20,8 @@ pub(crate) enum Form {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Opcode {
     mnemonics: [&'static str; 3],
+    pub generation: Generation,
+    pub encoding: Encoding,
     pub class: Class,
     pub is_known: bool,
     /// Bit n is set if source n can name a literal.
@@ -31,11 +33,18 @@ pub(crate) struct Opcode {
 }
 
 impl Opcode {
-    fn new(literals: &str, mut mnemonics: impl Iterator<Item = &'static str>) -> Self {
+    fn new(
+        generation: Generation,
+        encoding: Encoding,
+        literals: &str,
+        mut mnemonics: impl Iterator<Item = &'static str>,
+    ) -> Self {
         let mnemonics = [(); 3].map(|()| mnemonics.next().filter(|name| *name != "-").unwrap_or_default());
         let has = |letter| u8::from(literals.as_bytes().contains(&letter));
         Self {
             mnemonics,
+            generation,
+            encoding,
             class: Class::of_mnemonic(mnemonics[0]),
             is_known: true,
             literal_sources: has(b'a') | has(b'b') << 1 | has(b'c') << 2,
@@ -45,9 +54,9 @@ impl Opcode {
     }
 
     /// Any source of an unknown arithmetic opcode is taken to be able to name a literal.
-    fn unknown(mnemonic: &'static str) -> Self {
+    fn unknown(generation: Generation, encoding: Encoding, mnemonic: &'static str) -> Self {
         let literals = if Class::of_mnemonic(mnemonic).is_memory() { "" } else { "abc" };
-        Self { is_known: false, ..Self::new(literals, [mnemonic].into_iter()) }
+        Self { is_known: false, ..Self::new(generation, encoding, literals, [mnemonic].into_iter()) }
     }
 
     pub fn has_form(&self, form: Form) -> bool {
@@ -84,8 +93,10 @@ impl Table {
     }
 
     fn parse(family: &'static Family, chip: &str) -> Self {
-        let spaces =
-            ENCODINGS.map(|(_, _, mnemonic)| Space { named: Vec::new(), unknown: Opcode::unknown(mnemonic) });
+        let spaces = ENCODINGS.map(|(encoding, _, mnemonic)| Space {
+            named: Vec::new(),
+            unknown: Opcode::unknown(family.generation, encoding, mnemonic),
+        });
         let mut table = Self { family, spaces, scaled: Vec::new(), dual_with_constant: Vec::new() };
         let mut previous = None;
         for line in family.opcodes.lines().filter(|line| !line.starts_with('#')) {
@@ -97,7 +108,8 @@ impl Table {
             // Of the rows for other chips, only an opcode's first can be kept.
             if previous.replace((encoding, number)) != Some((encoding, number)) || is_known {
                 let shape = shape.parse().ok().filter(|_| is_known);
-                table.insert(encoding, number, Opcode { is_known, shape, ..Opcode::new(literals, columns) });
+                let opcode = Opcode::new(family.generation, encoding_named(encoding), literals, columns);
+                table.insert(encoding, number, Opcode { is_known, shape, ..opcode });
             }
         }
         table
@@ -109,8 +121,7 @@ impl Table {
             "scaled" => self.scaled.extend(opcode.is_known.then_some((number, opcode))),
             "vopdy" => self.dual_with_constant.extend((opcode.constant_dwords > 0).then_some(number)),
             _ => {
-                let index = ENCODINGS.iter().position(|&(_, name, _)| name == encoding);
-                let named = &mut self.spaces[index.expect("a generated encoding is known")].named;
+                let named = &mut self.spaces[opcode.encoding as usize].named;
                 // Rows are in the order of their opcodes.
                 named.resize_with(usize::from(number) + 1, || None);
                 named[usize::from(number)] = Some(opcode);
@@ -130,6 +141,12 @@ impl Table {
     pub fn dual_has_constant(&self, second_opcode: u16) -> bool {
         self.dual_with_constant.contains(&second_opcode)
     }
+}
+
+/// The tables list the second halves of VOPD apart.
+fn encoding_named(name: &str) -> Encoding {
+    let name = if name == "vopdy" { "vopd" } else { name };
+    ENCODINGS.iter().find(|known| known.1 == name).expect("a generated encoding is known").0
 }
 
 #[cfg(test)]

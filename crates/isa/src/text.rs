@@ -12,13 +12,13 @@ impl Instruction {
     ///
     /// `None` where llvm-objdump has none, and for a few forms that no compiler writes.
     pub fn text(&self) -> Option<impl fmt::Display + use<>> {
-        let (template, bits) = self.template().filter(|_| self.has_all_its_bits())?;
-        let is_whole = template.slots.iter().all(|slot| slot.word(bits).is_ok());
+        let (template, dwords) = self.template()?;
+        let is_whole = template.slots.iter().all(|slot| slot.word(dwords).is_ok());
         let mnemonic = self.mnemonic();
-        (is_whole && template.is_printable(bits)).then(|| {
+        (is_whole && template.is_printable(dwords)).then(|| {
             fmt::from_fn(move |formatter| {
                 formatter.write_str(mnemonic)?;
-                for operand in template.slots.iter().filter_map(|slot| Operand::new(slot, bits)) {
+                for operand in template.slots.iter().filter_map(|slot| Operand::new(slot, dwords)) {
                     formatter.write_str(" ")?;
                     formatter.write_str(operand.slot.before)?;
                     fmt::Display::fmt(&operand, formatter)?;
@@ -32,9 +32,9 @@ impl Instruction {
     /// Whether LLVM 22 decodes it for the target that it was decoded for: its opcode is known, its
     /// reserved bits are clear and its operands exist.
     pub fn is_valid(&self, target: Target) -> bool {
-        let Some((template, bits)) = self.template() else { return false };
+        let Some((template, dwords)) = self.template() else { return false };
         target.generation() == self.generation()
-            && template.has_reserved_bits_right(bits)
-            && template.slots.iter().all(|slot| slot.word(bits).err() != Some(Missing::Invalid))
+            && template.has_reserved_bits_right(dwords)
+            && template.slots.iter().all(|slot| slot.word(dwords).err() != Some(Missing::Invalid))
     }
 }

@@ -70,6 +70,16 @@ static void describe(const Oracle &oracle, const MCInst &instruction, raw_ostrea
                 out << oracle.registers->getName(operand.getReg()) << ' ';
         }
     }
+    // The disassembler does not always fill in the sources that are tied to a result. Where the tie is not declared
+    // either, as for s_bitset, there is a last source of the result's class that it leaves out.
+    for (unsigned index = 0; index < description.getNumOperands(); index++) {
+        int result = description.getOperandConstraint(index, MCOI::TIED_TO);
+        if (index >= instruction.getNumOperands() && description.getNumDefs() > 0 &&
+            description.operands()[index].RegClass == description.operands()[0].RegClass)
+            result = 0;
+        if (result >= 0 && instruction.getOperand(result).isReg())
+            out << oracle.registers->getName(instruction.getOperand(result).getReg()) << ' ';
+    }
     for (auto implicit : {description.implicit_defs(), description.implicit_uses()}) {
         out << '\n';
         for (MCPhysReg one : implicit) out << oracle.registers->getName(one) << ' ';

@@ -1,11 +1,12 @@
 //! The code of a code object.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use wavetap::codeobj::{CodeObject, Error, OpenError};
-use wavetap::core::Target;
+use wavetap::codeobj::{CodeObject, Container, Error, OpenError};
+use wavetap::core::{Target, printable};
 use wavetap::disasm::{Disassembler, LIBRARY_VARIABLE};
 use wavetap::report::listing::{self, Listing};
 use wavetap::store::KernelPattern;
@@ -22,7 +23,7 @@ pub enum Command {
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// Code objects: .hsaco, .co, or rocprofv3's .out files
+    /// Code objects: .hsaco, .co or rocprofv3's .out files, offload bundles, or host programs and libraries
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The GPU, for a code object that does not say, or to pick from an offload bundle
@@ -48,25 +49,48 @@ impl Command {
         if arguments.list && arguments.format == TableFormat::Csv {
             return Err(status::usage("--list comes as a table or as JSON, not as CSV"));
         }
-        let objects = arguments.open_files();
+        // A file that cannot be opened is reported, and the others are still shown.
+        let (mut objects, mut status) = (Vec::new(), ExitCode::SUCCESS);
+        for file in &arguments.files {
+            match arguments.open(file) {
+                Ok(found) => objects.extend(found.into_iter().map(|object| (file, object))),
+                Err(error) => {
+                    report(file, &error);
+                    status = ExitCode::FAILURE;
+                }
+            }
+        }
         if !objects.is_empty() {
             arguments.print(&arguments.listings(&objects)?)?;
         }
-        Ok(if objects.len() == arguments.files.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        for (file, object) in &objects {
+            for damage in [object.metadata_damage(), object.line_info_damage()].into_iter().flatten() {
+                output::warn(format_args!("{}: {damage}", file.display()));
+            }
+        }
+        Ok(status)
     }
 }
 
 impl Arguments {
-    /// A file that cannot be opened is reported, and the others are still shown.
-    fn open_files(&self) -> Vec<(&PathBuf, CodeObject)> {
-        let open = |file| Some((file, CodeObject::open(file, self.arch).inspect_err(report).ok()?));
-        let objects: Vec<_> = self.files.iter().filter_map(open).collect();
-        for (file, object) in
-            objects.iter().filter(|(_, it)| self.arch.is_some_and(|arch| arch != it.target()))
-        {
+    /// The file's code objects for one GPU. A host program has one for each of its source files.
+    fn open(&self, file: &Path) -> Result<Vec<CodeObject>, Error> {
+        let object = match CodeObject::open(file, self.arch) {
+            Err(OpenError { cause: Error::SeveralObjects { .. }, .. }) => {
+                let container = Container::open(file).map_err(|error| error.cause)?;
+                let is_for_other =
+                    |object: &CodeObject| self.arch.is_some_and(|arch| arch != object.target());
+                return container
+                    .objects(self.arch)
+                    .filter(|it| !it.as_ref().is_ok_and(is_for_other))
+                    .collect();
+            }
+            opened => opened.map_err(|error| error.cause)?,
+        };
+        if self.arch.is_some_and(|arch| arch != object.target()) {
             output::warn(format_args!("{} is for {}, so --arch is ignored", file.display(), object.target()));
         }
-        objects
+        Ok(vec![object])
     }
 
     fn listings<'a>(&self, objects: &'a [(&PathBuf, CodeObject)]) -> anyhow::Result<Vec<Listing<'a>>> {
@@ -85,32 +109,33 @@ impl Arguments {
     }
 
     fn print(&self, listings: &[Listing]) -> anyhow::Result<()> {
-        if !self.list && !listings.iter().all(Listing::has_operands) {
-            output::note(
-                "operands are shown as raw dwords: no comgr or libLLVM that knows this GPU was loaded",
-            );
-            output::help(format_args!(
-                "install LLVM 22, or set {LIBRARY_VARIABLE} to the path of such a library"
-            ));
+        if !self.list {
+            let problems = listings.iter().filter_map(|listing| listing.disassembler().problem());
+            BTreeSet::from_iter(problems.map(ToString::to_string)).into_iter().for_each(output::warn);
+            if !listings.iter().all(Listing::has_operands) {
+                output::note(format_args!(
+                    "operands are shown as raw dwords, as {LIBRARY_VARIABLE} is `none`"
+                ));
+            }
         }
         output::print(|out, style| match self.format {
-            TableFormat::Table if self.list => listing::write_functions(out, listings, style),
-            TableFormat::Table => listing::write_text(out, listings, style),
+            TableFormat::Table => {
+                let is_cut = if self.list {
+                    listing::write_functions(out, listings, style)?;
+                    listings.iter().any(Listing::omits_functions)
+                } else {
+                    listing::write_text(out, listings, style)?;
+                    listings.iter().any(Listing::omits_instructions)
+                };
+                if is_cut { output::hint(out, style, "--top 0 shows all") } else { Ok(()) }
+            }
             TableFormat::Json => listing::write_json(out, listings),
             TableFormat::Csv => listing::write_csv(out, listings),
         })
     }
 }
 
-fn report(error: &OpenError) {
-    output::error(error);
-    output::help(match error.cause {
-        _ if error.cause.needs_target() => "name the GPU with --arch gfxNNN",
-        Error::Io(_) => "give the path of a readable code object file",
-        Error::NotForGpu { .. } => {
-            "for a host program, extract its GPU code first: llvm-objdump --offloading FILE"
-        }
-        Error::CutOff { .. } | Error::Empty => "copy the file again from where it was made",
-        _ => "give an AMD GPU code object, such as a .hsaco file or one of rocprofv3's .out files",
-    });
+fn report(file: &Path, error: &Error) {
+    output::error(format_args!("{}: {error}", printable(&file.to_string_lossy())));
+    output::help(if error.needs_target() { "name the GPU with --arch gfxNNN" } else { error.advice() });
 }

@@ -2,7 +2,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::wavetap;
+use crate::{wavetap, with_disassembler};
 
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -13,9 +13,42 @@ fn folder() -> TempDir {
 #[test]
 fn a_listing_shows_resources_and_source_lines() {
     let folder = folder();
-    let run = wavetap(folder.path(), &["disasm", "gemm.co", "--top", "16"]);
-    assert!(run.stderr.contains("raw dwords"), "{}", run.stderr);
+    let run = with_disassembler("", folder.path(), &["disasm", "gemm.co", "--top", "16"]);
+    assert_eq!(run.stderr, "");
     insta::assert_snapshot!(run.ok());
+}
+
+#[test]
+fn raw_dwords_come_with_their_reason() {
+    let run = wavetap(folder().path(), &["disasm", "gemm.co"]);
+    assert!(run.stderr.contains("raw dwords, as WAVETAP_DISASSEMBLER is `none`"), "{}", run.stderr);
+    assert!(run.ok().lines().any(|line| line.contains("s_cbranch") && line.contains("]  ; to 0x")));
+}
+
+#[test]
+fn people_see_a_branch_target_and_programs_see_llvms_offset() {
+    let folder = folder();
+    let output =
+        |format| with_disassembler("builtin", folder.path(), &["disasm", "gemm.co", "--format", format]);
+    let object = &output("json").json()["code_objects"][0];
+    assert_eq!(object["disassembler"], "builtin");
+    let instructions = object["functions"][0]["instructions"].as_array().unwrap();
+    let branch = instructions.iter().find(|it| it["class"] == "conditional_branch").unwrap();
+    let [address, mnemonic, text, target] =
+        ["address", "mnemonic", "text", "branch_target"].map(|field| branch[field].as_str().unwrap());
+    assert!(text.strip_prefix(mnemonic).unwrap().trim().parse::<u16>().is_ok(), "{text}");
+    assert!(output("csv").ok().contains(text));
+    assert!(output("table").ok().contains(&format!("{address}  {mnemonic} {target}\n")));
+}
+
+#[test]
+fn a_library_that_cannot_be_loaded_is_named_once_and_the_built_in_text_is_shown() {
+    let folder = folder();
+    let arguments = ["disasm", "gemm.co", "gemm.co"];
+    let run = with_disassembler("./libLLVM-absent.so", folder.path(), &arguments);
+    let warning = "WAVETAP_DISASSEMBLER names ./libLLVM-absent.so, but it cannot be loaded";
+    assert_eq!(run.stderr.matches(warning).count(), 1, "{}", run.stderr);
+    assert_eq!(run.ok(), with_disassembler("builtin", folder.path(), &arguments).ok());
 }
 
 #[test]

@@ -11,9 +11,13 @@ use std::process::Command;
 
 use wavetap_testkit::{Run, run};
 
-/// Runs wavetap in `folder`, without a disassembler library, so that the output is the same everywhere.
+/// Runs wavetap in `folder`, with raw dwords for operands.
 fn wavetap(folder: &Path, arguments: &[&str]) -> Run {
+    with_disassembler("none", folder, arguments)
+}
+
+fn with_disassembler(choice: &str, folder: &Path, arguments: &[&str]) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavetap"));
     command.args(arguments).current_dir(folder).env_remove("COLUMNS");
-    run(command.env("WAVETAP_DISASSEMBLER", "none").env("TMPDIR", folder))
+    run(command.env("WAVETAP_DISASSEMBLER", choice).env("TMPDIR", folder))
 }

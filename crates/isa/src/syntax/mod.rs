@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `shape` | The templates of an opcode. The first whose guard fits applies |
 //! | `template` | The guard's bits, the reserved bits, those of them that llvm-objdump lets pass, the value of all these, implicit reads, implicit writes, the slots |
-//! | `slot` | A modifier has only a lookup. An operand adds its role (`r`, `w`, `rw` or `o` for neither) and the punctuation before and after it. A register adds its `neg`, `abs` and `sext` bits, and its count in a wave of 64 lanes if that differs |
+//! | `slot` | A modifier has only a lookup. An operand adds its role (`r`, `w`, `rw` or `o` for neither; with `5`, the field is two dwords further on) and the punctuation before and after it. A register adds its `neg`, `abs` and `sext` bits, and its count in a wave of 64 lanes if that differs |
 //! | `table` | Entries, which the `lookup` module describes |
 
 mod lookup;
@@ -19,6 +19,13 @@ use self::lookup::{Lookup, Table};
 pub(crate) use self::lookup::{Missing, Word};
 use crate::RegisterSet;
 use crate::registers::Registers;
+
+/// The bits of an instruction. Only gfx10's images with a long list of addresses have a fifth dword.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Dwords {
+    pub first_four: u128,
+    pub fifth: u32,
+}
 
 /// The file of one family.
 pub(crate) struct Syntax {
@@ -63,6 +70,7 @@ pub(crate) struct Template {
 /// A place in the text.
 pub(crate) struct Slot {
     lookup: Lookup,
+    is_in_fifth_dword: bool,
     pub is_modifier: bool,
     pub is_read: bool,
     pub is_written: bool,
@@ -124,6 +132,7 @@ impl Index {
             let [lookup, role, before, after, negative, absolute, sign_extended, wave64] = columns(line);
             Slot {
                 lookup: Lookup::parse(self, lookup),
+                is_in_fifth_dword: role.contains('5'),
                 is_modifier: role.is_empty(),
                 is_read: role.contains('r'),
                 is_written: role.contains('w'),
@@ -139,18 +148,22 @@ impl Index {
 }
 
 impl Template {
-    pub fn has_reserved_bits_right(&self, bits: u128) -> bool {
-        (bits ^ self.value) & self.reserved == 0
+    pub fn has_reserved_bits_right(&self, dwords: Dwords) -> bool {
+        (dwords.first_four ^ self.value) & self.reserved == 0
     }
 
-    pub fn is_printable(&self, bits: u128) -> bool {
-        (bits ^ self.value) & self.reserved & !self.tolerated == 0
+    pub fn is_printable(&self, dwords: Dwords) -> bool {
+        (dwords.first_four ^ self.value) & self.reserved & !self.tolerated == 0
     }
 }
 
 impl Slot {
-    pub fn word(&self, bits: u128) -> Result<Word, Missing> {
-        self.lookup.word(bits)
+    pub fn word(&self, dwords: Dwords) -> Result<Word, Missing> {
+        self.lookup.word(if self.is_in_fifth_dword {
+            u128::from(dwords.fifth) << 64
+        } else {
+            dwords.first_four
+        })
     }
 }
 

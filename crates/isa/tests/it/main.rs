@@ -4,3 +4,4 @@ mod known;
 mod operands;
 mod reference;
 mod suite_llvm;
+mod typed;

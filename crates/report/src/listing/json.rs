@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use wavetap_codeobj::{Frame, KernelMetadata};
 use wavetap_core::{GpuAddress, Target};
+use wavetap_disasm::BUILTIN;
 
 use super::{Block, Listing, Row};
 
@@ -21,7 +22,7 @@ struct Document<'a> {
 struct Object<'a> {
     file: Cow<'a, str>,
     target: Target,
-    /// The library that printed the operands.
+    /// What printed the operands: `builtin`, or the path of a library.
     disassembler: Option<Cow<'a, str>>,
     functions: Vec<Function<'a>>,
 }
@@ -30,6 +31,7 @@ impl<'a> Object<'a> {
     fn new(listing: &'a Listing) -> Self {
         let functions = listing.blocks.iter().map(|block| Function::new(listing, block)).collect();
         let disassembler = listing.disassembler.library().map(|library| library.to_string_lossy());
+        let disassembler = disassembler.or(listing.has_operands().then_some(BUILTIN.into()));
         Self {
             file: listing.path.to_string_lossy(),
             target: listing.object.target(),

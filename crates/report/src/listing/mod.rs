@@ -71,6 +71,24 @@ impl<'a> Listing<'a> {
         self.disassembler.has_operands()
     }
 
+    /// Whether [`write_functions`] leaves some out, as there are more than [`top`](Self::top).
+    pub fn omits_functions(&self) -> bool {
+        self.blocks.len() > self.limit
+    }
+
+    /// Whether some function has more instructions than [`top`](Self::top).
+    pub fn omits_instructions(&self) -> bool {
+        let is_cut = |block: &Block| {
+            wavetap_isa::instructions(self.object.target(), block.bytes).nth(self.limit).is_some()
+        };
+        self.limit < usize::MAX && self.blocks.iter().any(is_cut)
+    }
+
+    /// What prints its instructions.
+    pub fn disassembler(&self) -> &Disassembler {
+        &self.disassembler
+    }
+
     fn metadata(&self, block: &Block) -> Option<&'a KernelMetadata> {
         self.object.kernel_metadata(&block.function?.name)
     }

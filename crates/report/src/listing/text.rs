@@ -1,6 +1,8 @@
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use wavetap_codeobj::{Frame, KernelMetadata};
+use wavetap_isa::text_with_branch_target;
 
 use super::{Block, Listing, location};
 use crate::number::{counted, grouped};
@@ -59,8 +61,11 @@ fn write_block(out: &mut impl Write, listing: &Listing, block: &Block, style: St
             writeln!(out, "  {}", style.paint(Tone::Dim, &format!("; {source}")))?;
             shown_source = Some(source);
         }
-        let target = row.branch_target().map(|target| style.paint(Tone::Dim, &format!("  ; to {target}")));
-        writeln!(out, "  {:#width$x}  {}{}", row.address, row.text, target.unwrap_or_default())?;
+        let text = text_with_branch_target(&row.text, row.address);
+        // Raw dwords and gfx1250's long jumps have no place for the target.
+        let target = row.branch_target().filter(|_| matches!(text, Cow::Borrowed(_)));
+        let remark = target.map(|target| style.paint(Tone::Dim, &format!("  ; to {target}")));
+        writeln!(out, "  {:#width$x}  {text}{}", row.address, remark.unwrap_or_default())?;
     }
     write_omitted(out, listing.instruction_count(block).saturating_sub(listing.limit), style)
 }
@@ -69,11 +74,7 @@ fn write_omitted(out: &mut impl Write, count: usize, style: Style) -> io::Result
     if count == 0 {
         return Ok(());
     }
-    writeln!(
-        out,
-        "  {}",
-        style.paint(Tone::Dim, &format!("and {} more; raise --top to see them", grouped(count)))
-    )
+    writeln!(out, "  {}", style.paint(Tone::Dim, &format!("and {} more", grouped(count))))
 }
 
 fn name(block: &Block) -> String {

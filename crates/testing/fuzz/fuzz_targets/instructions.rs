@@ -5,7 +5,7 @@ use libfuzzer_sys::fuzz_target;
 use wavetap::core::{GpuAddress, Target};
 use wavetap::dbgapi::Architecture;
 use wavetap::decode::Line;
-use wavetap::isa::{self, Access, Class, WaitCounts};
+use wavetap::isa::{self, Access, Class, RegisterSet, WaitCounts};
 
 fn as_bytes(target: Target, bytes: &[u8]) {
     Line::from_bytes(target, bytes);
@@ -16,6 +16,16 @@ fn as_bytes(target: Target, bytes: &[u8]) {
     instruction.wait_counts();
     instruction.branch_target(u64::MAX);
     instruction.written_registers(64);
+    instruction.bytes_per_lane();
+    for used in [32, 64].into_iter().filter_map(|lanes| instruction.register_use(lanes)) {
+        assert!(used.writes.contains(used.partial), "{used:?}");
+        assert_eq!(used.reads.iter().map(RegisterSet::from).collect::<RegisterSet>(), used.reads);
+    }
+    let operands: Vec<_> = instruction.operands().map(|operand| (operand.kind(), operand.to_string())).collect();
+    if let Some(text) = instruction.text().map(|text| text.to_string()) {
+        assert!(text.starts_with(instruction.mnemonic()));
+        assert!(operands.iter().all(|(_, operand)| text.contains(operand)));
+    }
     instruction.memory_operands(target).map(|operands| operands.registers());
     let architecture = Architecture::from_name(target.name());
     if let Some(Ok(classified)) = architecture.map(|it| it.instruction(GpuAddress(!3), bytes)) {
@@ -29,7 +39,8 @@ fn as_text(text: &str) {
     Class::of_mnemonic(text);
     Access::of_text(text);
     WaitCounts::of_text(text);
-    isa::branch_target_of_text(text, u64::MAX);
+    isa::text_with_branch_target(text, u64::MAX);
+    isa::bytes_per_lane_of_text(text);
 }
 
 fn samples() -> impl Iterator<Item = Vec<u8>> {

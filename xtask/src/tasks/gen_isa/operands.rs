@@ -99,6 +99,12 @@ impl Operand {
         self.line(variant, usual, lookup)
     }
 
+    /// The slot for another word, whose field lies two dwords further on.
+    pub fn slot_in_fifth_dword(&self, learned: &mut Learned, variant: &Variant, word: &str) -> String {
+        let (before, _, after) = punctuation(word);
+        format!("{}\tr5\t{before}\t{after}", self.values(learned, variant, variant.bits))
+    }
+
     pub fn line(&self, variant: &Variant, usual: &str, lookup: Lookup) -> String {
         let (before, _, after) = punctuation(usual);
         let role = ["o", "r", "w", "rw"][usize::from(self.is_read) + 2 * usize::from(self.is_written)];

@@ -1,6 +1,6 @@
 //! Finds which bits make each word of a variant's text, by flipping them one at a time.
 
-use super::bits::each_bit;
+use super::bits::{each_bit, field};
 use super::lookups::Entry;
 use super::operands::{self, Operand};
 use super::settings::Settings;
@@ -44,6 +44,10 @@ pub fn explore(learned: &mut Learned, variant: &Variant) -> usize {
 
     let mut slots = Vec::new();
     for position in 0..positions {
+        if let Some(like) = like_in_fifth_dword(variant, &operands, position) {
+            slots.push(like.slot_in_fifth_dword(learned, variant, usual[position]));
+            continue;
+        }
         let operand = operands.iter().find(|operand| operand.position == position);
         slots.push(match operand {
             Some(operand) => operand.slot(learned, variant, usual[position]),
@@ -65,6 +69,17 @@ pub fn explore(learned: &mut Learned, variant: &Variant) -> usize {
         "{guard:x}\t{reserved:x}\t{tolerated:x}\t{value:x}\t{reads}\t{writes}\t{}",
         slots.join(" ")
     ))
+}
+
+/// Probes have four dwords. The addresses in the fifth of a gfx10 image are taken to be like those in its third.
+fn like_in_fifth_dword<'a>(
+    variant: &Variant,
+    operands: &'a [Operand],
+    position: usize,
+) -> Option<&'a Operand> {
+    let in_byte = |byte: usize| operands.iter().find(|operand| operand.field == field(8 * byte as u32, 8));
+    let byte = position.checked_sub(in_byte(15).filter(|_| variant.dwords() == 5)?.position + 1)?;
+    in_byte(8 + byte).filter(|_| operands.iter().all(|operand| operand.position != position))
 }
 
 /// A word that no bit changes. Short encodings print the `vcc` that they use implicitly, results first.

@@ -62,7 +62,7 @@ impl fmt::Display for Faults {
 /// The forms that LLVM decodes, though its assembler would not write them, and that have no built-in text.
 fn may_lack_text(instruction: &Instruction, text: &str) -> bool {
     let names_long_literal = [0, 8, 32, 41, 50].into_iter().any(|low| instruction.bits(low, 8) == 254);
-    // Widths that do not go together, registers past the last one, or more than nine addresses.
+    // Widths that do not go together, or registers past the last one.
     matches!(instruction.encoding(), Encoding::Image | Encoding::Sample)
         || (text.starts_with("s_sendmsg") && instruction.bits(10, 6) != 0)
         || (instruction.generation() == Generation::Gfx1250 && names_long_literal)

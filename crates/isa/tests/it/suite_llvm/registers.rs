@@ -41,23 +41,20 @@ fn implicit(names: &str, lanes: u32) -> RegisterSet {
     named(names) - RegisterSet::scalars(102, 2) - if lanes == 32 { upper_masks } else { RegisterSet::NONE }
 }
 
-/// The reads that only LLVM may list, and those that only we may.
-fn departures(instruction: &Instruction, ours: &RegisterUse) -> (RegisterSet, RegisterSet) {
-    let vector = |number| RegisterSet::vectors(number, 1);
-    let (missing, extra) = match instruction.encoding() {
-        // LDS has needed no limit in M0 since gfx9.
-        Encoding::Ds => (RegisterSet::M0, RegisterSet::NONE),
-        // The sources that print as `off`.
-        Encoding::Export => (
-            [32, 40, 48, 56].into_iter().map(|low| vector(instruction.bits(low, 8))).collect(),
-            RegisterSet::NONE,
-        ),
-        // The second half adds to its destination, which LLVM forgets to give its lowest bit there.
-        Encoding::Vopd => (vector(2 * instruction.bits(49, 7)), vector(2 * instruction.bits(49, 7) + 1)),
-        _ => (RegisterSet::NONE, RegisterSet::NONE),
-    };
+/// The reads that only LLVM may list.
+fn departures(instruction: &Instruction, ours: &RegisterUse) -> RegisterSet {
+    let vector = |low, width, scale| RegisterSet::vectors(scale * instruction.bits(low, width), 1);
     // A register that is only kept is not read.
-    (missing | ours.partial, extra)
+    ours.partial
+        | match instruction.encoding() {
+            // LDS has needed no limit in M0 since gfx9.
+            Encoding::Ds => RegisterSet::M0,
+            // The sources that print as `off`.
+            Encoding::Export => [32, 40, 48, 56].into_iter().map(|low| vector(low, 8, 1)).collect(),
+            // Where the second half adds to its destination, LLVM also lists that without its lowest bit.
+            Encoding::Vopd => vector(49, 7, 2),
+            _ => RegisterSet::NONE,
+        }
 }
 
 #[test]
@@ -90,14 +87,17 @@ fn reads_and_writes_equal_those_of_mc_instr_info() {
                 }
                 let writes = named(&theirs.writes) | implicit(&theirs.implicit_writes, *lanes);
                 let reads = named(&theirs.reads) | implicit(&theirs.implicit_reads, *lanes);
-                let (missing, extra) = departures(instruction, &ours);
-                if ours.writes != writes
-                    || !extra.contains(ours.reads - reads)
-                    || !missing.contains(reads - ours.reads)
-                {
+                // LLVM does not know that this one adds to its destination.
+                let reads = if text.starts_with("v_pk_fmac") { reads | writes } else { reads };
+                let is_excused = departures(instruction, &ours).contains(reads - ours.reads);
+                if ours.writes != writes || !reads.contains(ours.reads) || !is_excused {
                     let details =
                         format!("{}\n    {ours:?}\n    reads {reads:?}, writes {writes:?}", theirs.text);
                     faults.add(&format!("wave{lanes}"), target, bytes, details);
+                }
+                let results = ours.writes - RegisterSet::SCC - RegisterSet::VCC - RegisterSet::EXEC;
+                if is_in_place(instruction.mnemonic()) && !ours.reads.contains(results) {
+                    faults.add("in place", target, bytes, format!("{text}\n    {ours:?}"));
                 }
                 compared += 1;
             }
@@ -105,6 +105,15 @@ fn reads_and_writes_equal_those_of_mc_instr_info() {
         assert!(compared > length() * 2 / 5, "{target}: {compared}");
     }
     faults.assert_none();
+}
+
+/// These compute with their destination by AMD's manuals, whatever LLVM says.
+fn is_in_place(mnemonic: &str) -> bool {
+    let parts = ["mac_", "2c_", "4c_", "8c_", "v_swap_", "_swap_b32", "s_addk", "s_mulk", "s_bitset"];
+    parts.iter().any(|part| mnemonic.contains(part))
+        && mnemonic.starts_with(['v', 's'])
+        && !mnemonic.starts_with("v_dual")
+        && !mnemonic.contains("atomic")
 }
 
 fn has_odd_scalar(text: &str) -> bool {

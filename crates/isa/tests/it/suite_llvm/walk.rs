@@ -76,6 +76,7 @@ pub fn walk(
         };
         let mut bytes = [0; 2 * MAX_INSTRUCTION_SIZE];
         bytes[..16].copy_from_slice(&bits.to_le_bytes());
+        bytes[16..20].copy_from_slice(&(bits as u32).rotate_left(7).to_le_bytes());
         let Some(ours) = decode(target, &bytes).ok().filter(Instruction::is_known) else { continue };
         // Where LLVM sees another instruction, there is nothing to compare. `wavetap-disasm` tests for that.
         let theirs = match llvm.text(&bytes) {
