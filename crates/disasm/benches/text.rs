@@ -42,15 +42,19 @@ fn nanoseconds_each(disassembler: &Disassembler, instructions: &[Vec<u8>]) -> f6
 }
 
 fn main() {
-    println!("target   instructions  built in ns  LLVM ns  ratio  first text ms");
+    // One chip of each generation, before anything else has read its tables.
+    for chip in ["gfx942", "gfx1030", "gfx1100", "gfx1201", "gfx1250"] {
+        let first = time(&Disassembler::builtin(chip.parse().unwrap()), &[vec![0, 3, 2, 0x7e]]);
+        println!("{chip:8} first instruction after {first:.1?}");
+    }
+    println!("target   instructions  built in ns  LLVM ns  ratio");
     for (target, instructions) in instructions_by_target() {
         let builtin = Disassembler::builtin(target);
-        let first = time(&builtin, &instructions[..1]).as_secs_f64() * 1e3;
         let llvm =
             Disassembler::with_library(target, "libLLVM.so.22.1".as_ref()).expect("LLVM 22 is installed");
         let [ours, theirs] =
             [builtin, llvm].map(|disassembler| nanoseconds_each(&disassembler, &instructions));
         let (count, ratio) = (instructions.len(), theirs / ours);
-        println!("{target:8} {count:12} {ours:12.0} {theirs:8.0} {ratio:6.1} {first:14.2}");
+        println!("{target:8} {count:12} {ours:12.0} {theirs:8.0} {ratio:6.1}");
     }
 }

@@ -257,3 +257,22 @@ fn a_set_is_shown_as_ranges_and_ignores_registers_that_do_not_exist() {
     assert!(RegisterSet::vectors(u32::MAX, u32::MAX).is_empty() && RegisterSet::scalars(130, 1).is_empty());
     assert_eq!(RegisterSet::ALL.iter().count(), 128 + 256 + 256 + 2);
 }
+
+#[test]
+fn noise_never_panics_and_its_operands_are_those_of_its_text() {
+    let noise: Vec<u8> =
+        (1..8_000_u64).map(|n| ((n * n).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).collect();
+    for target in wavetap_core::Target::all() {
+        let mut printed = 0;
+        for instruction in noise.windows(20).step_by(7).filter_map(|bytes| decode(target, bytes).ok()) {
+            instruction.bytes_per_lane();
+            assert!(instruction.register_use(64).is_none_or(|used| used.writes.contains(used.partial)));
+            assert_eq!(kinds(instruction).len(), instruction.operands().count());
+            if let Some(text) = instruction.text().map(|text| text.to_string()) {
+                assert!(instruction.operands().all(|operand| text.contains(&operand.to_string())), "{text}");
+                printed += 1;
+            }
+        }
+        assert!(printed > 200, "{target}: {printed}");
+    }
+}

@@ -1,10 +1,14 @@
 //! Instructions, as bytes and as text. The first byte picks the GPU.
 #![no_main]
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use libfuzzer_sys::fuzz_target;
-use wavetap::core::{GpuAddress, Target};
+use wavetap::core::{GpuAddress, Pc, Target};
 use wavetap::dbgapi::Architecture;
 use wavetap::decode::Line;
+use wavetap::isa::flow::{self, Code, Dataflow, Graph, Node};
 use wavetap::isa::{self, Access, Class, RegisterSet, WaitCounts};
 
 fn as_bytes(target: Target, bytes: &[u8]) {
@@ -21,7 +25,8 @@ fn as_bytes(target: Target, bytes: &[u8]) {
         assert!(used.writes.contains(used.partial), "{used:?}");
         assert_eq!(used.reads.iter().map(RegisterSet::from).collect::<RegisterSet>(), used.reads);
     }
-    let operands: Vec<_> = instruction.operands().map(|operand| (operand.kind(), operand.to_string())).collect();
+    let operands: Vec<_> =
+        instruction.operands().map(|operand| (operand.kind(), operand.to_string())).collect();
     if let Some(text) = instruction.text().map(|text| text.to_string()) {
         assert!(text.starts_with(instruction.mnemonic()));
         assert!(operands.iter().all(|(_, operand)| text.contains(operand)));
@@ -34,7 +39,26 @@ fn as_bytes(target: Target, bytes: &[u8]) {
     }
 }
 
-fn as_text(text: &str) {
+/// Every other instruction is given as text.
+fn as_function(target: Target, bytes: &[u8]) {
+    let decoded = isa::instructions(target, bytes).take(256);
+    let code: BTreeMap<_, _> =
+        decoded.filter_map(|(at, it)| Some((Pc::new(1, at as u64), it.ok()?))).collect();
+    let graph = Arc::new(Graph::of_listing(code.iter().map(|(&pc, it)| (pc, Node::of(it, pc)))));
+    let code_at = |pc: Pc| {
+        let instruction = *code.get(&pc)?;
+        let is_text = pc.address % 8 == 4;
+        Some(if is_text { Code::Text(instruction.text()?.to_string()) } else { Code::Encoded(instruction) })
+    };
+    let generation = target.generation();
+    let dataflow = Dataflow::new(graph, generation, generation.usual_wave_size(), code_at);
+    for &pc in code.keys().take(32) {
+        let _ = (dataflow.first_uses(pc), dataflow.producers(pc), dataflow.wait_needs(pc));
+    }
+}
+
+fn as_text(target: Target, text: &str) {
+    flow::register_use_of_text(target.generation(), text, 64);
     Line::from_text(text, u64::MAX);
     Class::of_mnemonic(text);
     Access::of_text(text);
@@ -50,6 +74,8 @@ fn samples() -> impl Iterator<Item = Vec<u8>> {
 
 fuzz_target!(init: wavetap_fuzz::seeds::plant("instructions", samples), |input: &[u8]| {
     let Some((&gpu, bytes)) = input.split_first() else { return };
-    as_bytes(Target::all().nth(usize::from(gpu) % Target::all().count()).unwrap(), bytes);
-    as_text(&String::from_utf8_lossy(bytes));
+    let target = Target::all().nth(usize::from(gpu) % Target::all().count()).unwrap();
+    as_bytes(target, bytes);
+    as_function(target, bytes);
+    as_text(target, &String::from_utf8_lossy(bytes));
 });
