@@ -1,5 +1,6 @@
 //! Control flow, wait counters and dataflow.
 
+mod compiled;
 mod counters;
 mod graph;
 mod links;
