@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use wavetap_analyze::explain::Explanation;
-use wavetap_store::{Origin, Verdict};
+use wavetap_store::{Labels, Origin, Verdict};
 
 use crate::explain::kernel_name;
 use crate::number::grouped;
@@ -92,9 +92,10 @@ fn write_table(
     top: usize,
     style: Style,
 ) -> io::Result<()> {
+    let labels = Labels::new(rows.iter().map(|row| &row.origin));
     let mut table = Table::new([
         Column::right("cycles"),
-        Column::left("which").shrinking_from_start(),
+        Column::left("which").shrinking(),
         Column::left("verdict"),
         Column::left("kernel").shrinking(),
         Column::left("first finding").shrinking(),
@@ -102,7 +103,7 @@ fn write_table(
     let count = grouped(rows.len());
     rows.sort_by_key(|row| Reverse(row.rank()));
     for Row { origin, cycles, verdict, kernel, finding, .. } in rows.into_iter().take(top) {
-        table.row([cycles.map(grouped).unwrap_or_default(), origin.to_string(), verdict, kernel, finding]);
+        table.row([cycles.map(grouped).unwrap_or_default(), labels.of(&origin), verdict, kernel, finding]);
     }
     table.write(out, style)?;
     writeln!(

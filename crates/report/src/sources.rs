@@ -4,11 +4,12 @@
 //! it is regular and small, and if its name, the name that its links lead to and its bytes look like source.
 
 use std::fs::{self, File};
+use std::hash::{Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
-use wavetap_store::Program;
+use wavetap_store::{Extent, Program};
 
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const MAX_TOTAL_BYTES: usize = 16 << 20;
@@ -109,16 +110,22 @@ impl From<io::Error> for Omission {
 }
 
 /// A source file that a dispatch's code names.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Wanted {
     pub path: String,
     /// The profiler's copy of it, if the capture has one.
-    copy: Option<PathBuf>,
+    copy: Option<Extent>,
 }
 
 impl Wanted {
     pub fn new(program: &Program, path: String) -> Self {
-        Self { copy: program.source_copy(&path), path }
+        Self { copy: program.source_file(&path), path }
+    }
+}
+
+impl Hash for Wanted {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.path, self.copy.as_ref().map(Extent::path)).hash(hasher);
     }
 }
 
@@ -145,9 +152,10 @@ impl<'a> Finder<'a> {
         let mapped = self.maps.iter().filter_map(|map| map.apply(&path));
         // On Windows, merely looking at `\\host\share` would call on that host.
         let local = !wanted.path.replace('\\', "/").starts_with("//");
-        let candidates = mapped.chain(wanted.copy.clone()).chain(local.then(|| PathBuf::from(&wanted.path)));
-        let mut outcomes = candidates.map(|candidate| {
-            read(&candidate).inspect_err(|why| tracing::debug!("source {}: {why}", candidate.display()))
+        let original = local.then(|| PathBuf::from(&wanted.path));
+        let outcomes = mapped.map(|path| read(&path)).chain(wanted.copy.iter().map(read_copy));
+        let mut outcomes = outcomes.chain(original.iter().map(|path| read(path))).inspect(|outcome| {
+            tracing::debug!(found = ?outcome.as_ref().map(|found| &found.file), "looked for {}", wanted.path);
         });
         let found = outcomes.find(|outcome| !matches!(outcome, Err(Omission::NotFound)));
         let found = found.unwrap_or(Err(Omission::NotFound))?;
@@ -162,8 +170,21 @@ fn read(path: &Path) -> Result<Found, Omission> {
     let metadata = fs::metadata(&file)?;
     require(metadata.is_file(), Omission::NotRegular)?;
     require(named_like_source(path) && named_like_source(&file), Omission::NotNamedLikeSource)?;
+    text_of(File::open(&file)?, file)
+}
+
+/// A copy in an archive is not on disk.
+fn read_copy(copy: &Extent) -> Result<Found, Omission> {
+    if copy.path().exists() {
+        return read(copy.path());
+    }
+    require(named_like_source(copy.path()), Omission::NotNamedLikeSource)?;
+    text_of(copy.stream()?, copy.path().to_owned())
+}
+
+fn text_of(reader: impl Read, file: PathBuf) -> Result<Found, Omission> {
     let mut bytes = Vec::new();
-    File::open(&file)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     require(bytes.len() as u64 <= MAX_FILE_BYTES, Omission::TooLarge)?;
     let text = String::from_utf8_lossy(&bytes).into_owned();
     require(reads_like_source(&text), Omission::NotSourceText)?;

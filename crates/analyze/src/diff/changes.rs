@@ -13,7 +13,7 @@ pub fn between(before: Samples<'_>, after: Samples<'_>) -> DispatchDiff {
     let sides = Sides::new(&before, &after);
     let (old, new) = (before.typical, after.typical);
     let has_waves = old.waves.traced > 0 && new.waves.traced > 0;
-    let has_code = !old.instructions.is_empty() && !new.instructions.is_empty();
+    let has_code = has_waves && !old.instructions.is_empty() && !new.instructions.is_empty();
     // Few findings can be made without code, so theirs would all seem to have come or gone.
     let has_findings = has_waves && old.instructions.is_empty() == new.instructions.is_empty();
     let loops = if has_code { pairing::loops(old, new) } else { Vec::new() };

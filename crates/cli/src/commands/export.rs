@@ -88,7 +88,7 @@ impl Arguments {
     fn perfetto(&self) -> anyhow::Result<(Input, Exported)> {
         let file = destination::File::new(&self.output, Kind::Perfetto, &self.input)?;
         let input = self.input.open()?;
-        let host = Timeline::load(&input.capture.host_folders, MOST_HOST_EVENTS);
+        let host = Timeline::of_logs(&input.capture.host_logs, MOST_HOST_EVENTS);
         host.warnings.iter().for_each(output::warn);
         let mut exported = Exported::default();
         let path = file.write(|out| {

@@ -187,3 +187,19 @@ fn causes_are_not_compared_with_a_side_that_has_no_code() {
     assert_says(&text, &["none before, so causes and findings cannot be compared", "--before-code"]);
     assert!(!text.contains("By cause") && !text.contains("New finding"), "{text}");
 }
+
+#[test]
+fn overviews_name_the_folder_and_a_note_is_printed_once() {
+    let folder = Folder::new();
+    for rank in 0..5 {
+        folder
+            .one_workgroup(&format!("a/rank{rank}"), 1000 + 4 * rank)
+            .one_workgroup(&format!("b/rank{rank}"), 2000);
+    }
+    for command in ["diff a b", "explain a", "explain a --top 0"] {
+        let outcome = folder.run(command);
+        let all = outcome.stdout + &outcome.stderr;
+        assert_says(&all, &["rank0", "rank1", "rank2", "rank3", "rank4"]);
+        assert_eq!(all.matches("rocprofv3's decoded output").count(), 1, "{all}");
+    }
+}

@@ -148,7 +148,9 @@ fn an_export_leaves_rocprofv3s_own_directory_alone() {
 fn a_second_export_removes_only_what_the_first_left_as_it_was() {
     let folder = Folder::small();
     folder.run("export run --to rocprof -o out").ok();
-    folder.refuses("export out --to rocprof -o out", 1, "part of the input");
+    for input in ["out", "out/stats_ui_output_agent_1_dispatch_1.csv"] {
+        folder.refuses(&format!("export {input} --to rocprof -o out"), 1, "part of the input");
+    }
 
     let [notes, copy] = ["notes.txt", "source_0_gemm.hip"].map(|name| format!("{EXPORTED}/{name}"));
     folder.write(&notes, "mine");

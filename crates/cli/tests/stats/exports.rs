@@ -133,3 +133,19 @@ fn tree(path: &Path) -> Vec<(String, Vec<u8>)> {
         .flat_map(|name| tree(&path.join(name)).into_iter().chain([(name.clone(), vec![])]))
         .collect()
 }
+
+#[test]
+fn sources_are_copied_out_of_an_archive() {
+    let Some(tar) = wavetap_testkit::program("tar") else { return };
+    let folder = Folder::new();
+    wavetap_demo::write_capture(&folder.path().join("run")).unwrap();
+    crate::support::run(
+        std::process::Command::new(tar).args(["cf", "run.tar", "run"]).current_dir(folder.path()),
+    )
+    .ok();
+    fs::remove_dir_all(folder.path().join("run")).unwrap();
+
+    folder.run("export run.tar --to rocprof -o out").ok();
+    assert_eq!(folder.read("out/ui_output_agent_1_dispatch_1/source_0_gemm.hip"), wavetap_demo::SOURCE);
+    folder.run("export run.tar --to perfetto -o run.tar").fails_with(1, &["part of the input"]);
+}

@@ -5,7 +5,7 @@ use std::io;
 use wavetap_analyze::diff::{Change, DispatchDiff, InstructionChange, LoopChange, LoopFigures};
 use wavetap_analyze::explain::{Cause, LineInfo, Site};
 use wavetap_isa::text_with_branch_target;
-use wavetap_store::Origin;
+use wavetap_store::{Labels, Origin};
 
 use super::facts::{arrow, outcome, title};
 use super::form::{Field, Form};
@@ -34,15 +34,16 @@ impl OverviewRow {
 }
 
 pub fn overview(form: &mut dyn Form, mut rows: Vec<OverviewRow>, top: usize) -> io::Result<()> {
+    let labels = [0, 1].map(|side| Labels::new(rows.iter().map(|row| &row.origins[side])));
     let remark = format!("{} pairs in all.", grouped(rows.len()));
     rows.sort_by(|one, other| other.rank().total_cmp(&one.rank()));
     let cells = |row: OverviewRow| {
-        let [first, second] = row.origins.map(|origin| origin.to_string());
+        let [first, second] = [0, 1].map(|side| labels[side].of(&row.origins[side]));
         let [before, after] = row.time.map(|time| [time.before, time.after].map(mean)).unwrap_or_default();
         vec![arrow(first, second), before, after, row.outcome, row.title]
     };
     let fields = [
-        Field::Path("which"),
+        Field::Name("which"),
         Field::Number("cycles before"),
         Field::Number("after"),
         Field::Words("outcome"),

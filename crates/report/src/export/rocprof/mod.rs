@@ -67,10 +67,20 @@ pub fn write_rocprof(
 }
 
 fn check_inputs(dispatches: &[Dispatch], folder: &Path, directories: &[PathBuf]) -> io::Result<()> {
-    let inputs: BTreeSet<_> = dispatches.iter().filter_map(Dispatch::decoded_folder).map(resolved).collect();
-    let mut outputs = directories.iter().map(|directory| folder.join(directory));
+    // Totals alone are read from a CSV, which is then the origin.
+    let read_from =
+        dispatches.iter().map(|dispatch| dispatch.decoded_folder().unwrap_or(&dispatch.origin().path));
+    let inputs: BTreeSet<_> = read_from.map(resolved).collect();
+    let mut outputs = directories
+        .iter()
+        .map(|directory| folder.join(directory))
+        .flat_map(|directory| [csv_beside(&directory), directory]);
     let input = outputs.find(|output| inputs.contains(&resolved(output)));
     input.map_or(Ok(()), |input| Err(Refusal::new(&input, Reason::Input).into()))
+}
+
+fn csv_beside(directory: &Path) -> PathBuf {
+    directory.with_file_name(format!("stats_{}.csv", directory.file_name().unwrap_or_default().display()))
 }
 
 /// The subfolder and directory name of each dispatch. Only numbers go into them, never a name from a file.
@@ -109,7 +119,7 @@ fn write_dispatch(
     let (folder, program) = (parent.join(name), dispatch.program());
     let stats = Stats::of(dispatch);
     let rows = listing(&stats.instructions, program);
-    create(&parent.join(format!("stats_{name}.csv")), |out| ListingRow::write_csv(out, &rows))?;
+    create(&csv_beside(&folder), |out| ListingRow::write_csv(out, &rows))?;
     let entries = stats.kernels.iter().filter_map(|run| run.kernel.entry);
     let numbering =
         Numbering { lines: write_code(&folder, &rows)?.collect(), kernels: entries.zip(1..).collect() };

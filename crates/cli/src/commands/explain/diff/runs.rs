@@ -12,6 +12,7 @@ use std::{fs, slice};
 
 use wavetap::analyze::diff::{Outline, Position, Side};
 use wavetap::analyze::explain::{Explanation, explain};
+use wavetap::core::number::counted;
 
 use crate::input::{self, Input};
 use crate::output;
@@ -66,16 +67,18 @@ impl<'a> Runs<'a> {
         positions.first().map(|first| self.outlines[first.run][first.dispatch].side().clone())
     }
 
-    /// Warns of doubts. The result shows the verdicts of one run only.
+    /// Warns of doubts, and names each run that has any, as the result shows the verdicts of one run only.
     pub fn are_trusted(&self) -> bool {
         let mut are_trusted = true;
         for (input, outlines) in self.inputs.iter().zip(&self.outlines) {
-            let verdicts = outlines.iter().map(|outline| &outline.side().verdict);
-            let has_hidden_doubts =
-                self.inputs.len() > 1 && verdicts.clone().any(|verdict| !verdict.is_clean());
-            let status =
-                if has_hidden_doubts { input.warn_and_status(verdicts) } else { input.status(verdicts) };
-            are_trusted &= status == ExitCode::SUCCESS;
+            let sides = outlines.iter().map(Outline::side);
+            if self.inputs.len() > 1
+                && let Some(Side { origin, verdict, .. }) =
+                    sides.clone().find(|side| !side.verdict.is_clean())
+            {
+                output::warn(format_args!("{origin} has {}", counted(verdict.doubts.len(), "doubt")));
+            }
+            are_trusted &= input.status(sides.map(|side| &side.verdict)) == ExitCode::SUCCESS;
         }
         are_trusted
     }
