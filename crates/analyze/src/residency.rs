@@ -87,6 +87,11 @@ impl Residency {
         self.resident_by_cu.values().flatten().flatten().count() as u64
     }
 
+    /// The compute units, or from gfx10 on the WGPs, that ever held a wave.
+    pub fn units(&self) -> u64 {
+        self.resident_by_cu.len() as u64
+    }
+
     /// When the first wave started.
     pub fn first_start(&self) -> Option<Cycle> {
         self.span.map(|(first, _)| first)

@@ -62,7 +62,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    const COUNT: usize = Self::Untraced as usize + 1;
+    pub(crate) const COUNT: usize = Self::Untraced as usize + 1;
 
     /// Every cause, in the order of declaration.
     pub const ALL: &[Self] = &[
@@ -105,6 +105,14 @@ impl Cause {
     /// Whether the wave was at a wait instruction.
     pub fn is_wait(self) -> bool {
         (Self::WaitLoad..=Self::WaitOther).contains(&self)
+    }
+
+    /// Whether an operand that is not ready shows as this.
+    pub(crate) fn may_be_dependency(self) -> bool {
+        matches!(
+            self,
+            Self::Idle | Self::StallMatrix | Self::StallValu | Self::StallSalu | Self::StallControl
+        )
     }
 
     /// A few words for a table.
@@ -157,8 +165,9 @@ pub struct CauseCost {
 }
 
 /// Cycles by cause. It serialises as a list of [`CauseCost`], dearest first.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Causes([Cycles; Cause::COUNT]);
+#[derive(Clone, Debug, Default)]
+// Every instruction has one, and few have more than three causes, so only those that were touched are kept.
+pub struct Causes(Vec<(Cause, Cycles)>);
 
 /// A number of cycles, and how many of them were exposed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -169,6 +178,14 @@ pub struct Cycles {
     /// The part that was not spent issuing, and in which the SIMD did no other work.
     #[serde(rename = "exposed_cycles")]
     pub exposed: u64,
+}
+
+impl Cycles {
+    /// The part `share` of both figures.
+    pub(crate) fn scaled(self, share: f64) -> Self {
+        let scale = |cycles: u64| (cycles as f64 * share).round() as u64;
+        Self { total: scale(self.total), exposed: scale(self.exposed) }
+    }
 }
 
 impl AddAssign for Cycles {
@@ -190,10 +207,13 @@ impl std::iter::Sum for Cycles {
 impl Causes {
     /// The causes that took any cycles, dearest first.
     pub fn ranked(&self) -> Vec<CauseCost> {
-        let cost =
-            |&cause| CauseCost { cause, cycles: self[cause].total, exposed_cycles: self[cause].exposed };
-        let mut costs: Vec<_> = Cause::ALL.iter().map(cost).filter(|cost| cost.cycles > 0).collect();
-        costs.sort_by_key(|cost| std::cmp::Reverse(cost.cycles));
+        let cost = |(cause, cycles): (Cause, Cycles)| CauseCost {
+            cause,
+            cycles: cycles.total,
+            exposed_cycles: cycles.exposed,
+        };
+        let mut costs: Vec<_> = self.iter().map(cost).collect();
+        costs.sort_by_key(|cost| (std::cmp::Reverse(cost.cycles), cost.cause));
         costs
     }
 
@@ -204,35 +224,60 @@ impl Causes {
 
     /// The sum over all causes.
     pub fn sum(&self) -> Cycles {
-        self.0.iter().copied().sum()
+        self.sum_of(|_| true)
     }
 
     /// The sum over the causes that `wanted` accepts, such as [`Cause::is_issue`].
     pub fn sum_of(&self, wanted: impl Fn(Cause) -> bool) -> Cycles {
-        Cause::ALL.iter().filter(|&&cause| wanted(cause)).map(|&cause| self[cause]).sum()
+        self.0.iter().filter(|&&(cause, _)| wanted(cause)).map(|&(_, cycles)| cycles).sum()
+    }
+
+    /// The causes that took any cycles, in no order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Cause, Cycles)> {
+        self.0.iter().copied().filter(|(_, cycles)| cycles.total > 0)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
     }
 }
+
+impl PartialEq for Causes {
+    fn eq(&self, other: &Self) -> bool {
+        Cause::ALL.iter().all(|&cause| self[cause] == other[cause])
+    }
+}
+
+impl Eq for Causes {}
 
 impl Index<Cause> for Causes {
     type Output = Cycles;
 
     #[inline]
     fn index(&self, cause: Cause) -> &Cycles {
-        &self.0[cause as usize]
+        self.0
+            .iter()
+            .find(|(known, _)| *known == cause)
+            .map_or(&Cycles { total: 0, exposed: 0 }, |(_, cycles)| cycles)
     }
 }
 
 impl IndexMut<Cause> for Causes {
     #[inline]
     fn index_mut(&mut self, cause: Cause) -> &mut Cycles {
-        &mut self.0[cause as usize]
+        let index = self.0.iter().position(|&(known, _)| known == cause).unwrap_or_else(|| {
+            self.0.reserve_exact(1);
+            self.0.push((cause, Cycles::default()));
+            self.0.len() - 1
+        });
+        &mut self.0[index].1
     }
 }
 
 impl AddAssign<&Self> for Causes {
     fn add_assign(&mut self, other: &Self) {
-        for (mine, theirs) in self.0.iter_mut().zip(other.0) {
-            *mine += theirs;
+        for &(cause, cycles) in &other.0 {
+            self[cause] += cycles;
         }
     }
 }

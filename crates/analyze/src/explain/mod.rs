@@ -21,27 +21,28 @@ mod assemble;
 mod cause;
 mod distribution;
 mod findings;
-mod flow;
 mod fold;
+mod graphs;
 mod hardware;
 pub(crate) mod noise;
 mod replay;
 mod result;
+mod words;
 
 use wavetap_store::Dispatch;
 
 pub use self::cause::{Cause, CauseCost, Causes, Cycles};
 pub use self::distribution::{Bucket, Distribution};
+pub use self::fold::executions::*;
 pub use self::replay::{Awaited, LineFacts, Step, WaveReplay};
 pub use self::result::*;
 
 /// Decodes a dispatch, and says where its time went and why.
 pub fn explain(dispatch: &Dispatch) -> Explanation {
-    let program = dispatch.program();
-    let flows = flow::Flows::new(program);
-    let decoded = dispatch.decode(|engine| fold::EngineFold::new(engine.number, program, &flows));
-    let mut explanation = assemble::explanation(dispatch, decoded);
-    explanation.findings = findings::of(&explanation, program.generation());
+    let graphs = graphs::Graphs::new(dispatch.program());
+    let decoded = dispatch.decode(|engine| fold::EngineFold::new(engine.number, &graphs));
+    let (mut explanation, gpu) = assemble::explanation(dispatch, decoded, &graphs);
+    (explanation.findings, explanation.notes) = findings::of(&explanation, gpu.as_ref());
     explanation
 }
 

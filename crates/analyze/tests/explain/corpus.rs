@@ -63,15 +63,35 @@ fn reference_wave_cycles(case: &Case) -> u64 {
     files_in(&case.folder.join("expected"), "", ".jsonl").into_iter().map(of_trace).sum()
 }
 
-fn assert_consistent(name: &str, found: &Explanation) {
+pub fn assert_consistent(name: &str, found: &Explanation) {
     assert_eq!(found.causes.sum().total, found.wave_cycles, "{name}");
     let of_instructions: u64 = found.instructions.iter().map(|instruction| instruction.cycles.total).sum();
     assert_eq!(of_instructions + found.unmatched_cycles, found.traced_cycles(), "{name}");
     assert!(found.causes.ranked().iter().all(|cost| cost.exposed_cycles <= cost.cycles), "{name}");
-    assert!(
-        found.findings.len() <= 5 && found.findings.iter().all(|finding| finding.max_saving <= 1.0),
-        "{name}"
+    let remedies: BTreeSet<_> = found.findings.iter().map(|finding| finding.remedy).collect();
+    assert_eq!(remedies.len(), found.findings.len(), "{name}");
+    assert!(found.findings.is_sorted_by(|one, next| one.expected_saving >= next.expected_saving), "{name}");
+    let mut shares: Vec<_> = found.findings.iter().map(|finding| finding.max_saving).collect();
+    for measures in found.loops.iter().map(|inner| &inner.measures).chain([&found.measures]) {
+        shares.extend(
+            measures
+                .bound
+                .iter()
+                .flat_map(|bound| [bound.busiest(), bound.latency, bound.least_cycles / bound.cycles]),
+        );
+        shares.extend(
+            measures.memory.iter().flat_map(|memory| [memory.no_load_in_flight, memory.wave_without_load]),
+        );
+    }
+    shares.extend(
+        found
+            .simds
+            .iter()
+            .map(|simd| simd.matrix_cycles as f64 / simd.resident_cycles.max(1) as f64)
+            .filter(|_| found.verdict.is_clean()),
     );
+    assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)), "{name}: {shares:?}");
+    assert!(found.barriers.iter().all(|barrier| barrier.root_causes.sum() == barrier.cycles), "{name}");
 }
 
 #[test]
@@ -81,6 +101,7 @@ fn causes_add_up_to_the_lifetimes_of_the_references_waves() {
         assert_consistent(&case.name, &found);
         assert_eq!(found.wave_cycles, reference_wave_cycles(&case), "{}", case.name);
         for inner in &found.loops {
+            assert!(inner.iterations > 0, "{}", case.name);
             assert_eq!(inner.phases.inside, inner.causes.sum().total, "{}", case.name);
         }
 
@@ -243,4 +264,31 @@ fn the_triton_pairs_pair_their_loops_and_got_faster() {
             "{names:?}"
         );
     }
+}
+
+#[test]
+fn a_real_loop_whose_header_leaves_no_token_has_its_iterations() {
+    let Some(case) = case("gfx1151/tinygrad-gemm-20251115-0466-k2") else { return };
+    let found = &explain_case(&case).loops[0];
+    assert_eq!(found.iterations, 16 * found.waves);
+}
+
+#[test]
+fn raw_and_decoded_forms_agree_on_meetings_lines_and_findings() {
+    let Some(case) = case("gfx950/aiter-triton-fp4gemm-bn128-orig") else { return };
+    let (raw, decoded) =
+        (explain_case(&case), explain(&only_dispatch(&[published(&case).unwrap()], &Options::default())));
+    let meetings = |found: &Explanation| {
+        BTreeMap::from_iter(found.barriers.iter().map(|at| (at.site.pc, (at.meetings, at.last.clone()))))
+    };
+    assert_eq!(meetings(&raw), meetings(&decoded));
+    for line in &raw.lines {
+        let other = decoded
+            .lines
+            .iter()
+            .find(|other| other.source == line.source)
+            .map_or(0, |other| other.self_cycles);
+        assert!((raw.share(line.self_cycles) - decoded.share(other)).abs() < 0.001, "{line:?}: {other}");
+    }
+    assert_eq!(raw.findings[0].remedy, decoded.findings[0].remedy);
 }

@@ -1,51 +1,66 @@
-//! The findings name the planted problem, with its size.
+//! How findings are ranked and kept from contradicting each other, and the notes beside them.
 
-use wavetap_analyze::explain::{Cause, FindingKind};
-use wavetap_core::WavePlace;
-use wavetap_decode::Dispatch;
+use wavetap_analyze::explain::{Cause, Explanation, FindingKind, Limiter, NoteKind, Remedy};
 
-use crate::planted::{Planted, pc};
+use crate::planted::Planted;
+use crate::scripted::{LOAD, MFMA, NOP, Script, VALU, WAIT, finding, looping};
+
+fn remedies(explanation: &Explanation) -> Vec<Remedy> {
+    explanation.findings.iter().map(|finding| finding.remedy).collect()
+}
 
 #[test]
-fn findings_are_ranked_by_what_they_could_save() {
-    let code = [
-        "global_load_dword v0, v9, off",
-        "s_waitcnt vmcnt(0)",
-        "ds_write_b32 v9, v0",
-        "s_nop 7",
-        "s_cbranch_scc1 @0",
-        "s_endpgm",
-    ];
-    let mut planted = Planted::new("gfx942", &code);
-    planted.wave(0, 0, 0).repeat(100, |wave, _| _ = wave.run(1).wait(700).stall(200).wait(88)).end();
-    let findings = planted.explain().findings;
+fn findings_are_ranked_by_what_they_are_expected_to_save() {
+    let mut script = Script::new(&[(LOAD, 0), (WAIT, 688), ("v_mov_b32_e32 v4, v0", 0), (NOP, 300)]);
+    script.launch.vgprs = 400;
+    let explanation = script.explain();
+    assert_eq!(
+        remedies(&explanation),
+        [Remedy::IssueLoadsEarlier, Remedy::DeepenPipeline, Remedy::BreakDependencies]
+    );
+    let first = &explanation.findings[0];
+    assert_eq!(
+        (first.kind, first.cause, first.max_saving_cycles),
+        (FindingKind::Wait, Some(Cause::WaitLoad), 4 * 50 * 688)
+    );
+}
 
-    let found: Vec<_> =
-        findings.iter().map(|finding| (finding.kind, (100.0 * finding.max_saving).round())).collect();
-    assert_eq!(
-        found,
-        [
-            (FindingKind::Wait, 70.0),
-            (FindingKind::Occupancy, 50.0),
-            (FindingKind::Stall, 20.0),
-            (FindingKind::Nop, 9.0)
-        ]
+#[test]
+fn two_loops_with_one_trouble_make_one_finding() {
+    let spill = "scratch_load_dword v0, off, s0";
+    let mut planted = Planted::new(
+        "gfx942",
+        &[spill, WAIT, "s_cbranch_scc1 @0", spill, WAIT, "s_cbranch_scc1 @3", "s_endpgm"],
     );
-    let first = &findings[0];
-    assert_eq!(
-        (first.cause, first.in_loop, first.max_saving_cycles),
-        (Some(Cause::WaitLoad), Some(0), 70_000)
+    let mut wave = planted.wave(0, 0, 0);
+    wave.repeat(10, |wave, _| _ = wave.run(1).wait(400))
+        .repeat(10, |wave, _| _ = wave.run(1).wait(600))
+        .end();
+    let explanation = planted.explain();
+    let spills: Vec<_> =
+        explanation.findings.iter().filter(|finding| finding.remedy == Remedy::CutSpills).collect();
+    assert!(
+        matches!(spills[..], [only] if only.in_loop == Some(1) && only.expected_saving > 0.95),
+        "{spills:?}"
     );
-    assert_eq!(first.sites.iter().map(|site| site.pc).collect::<Vec<_>>(), [pc(1), pc(0)]);
-    assert!(first.evidence.contains("700 cycles per hit"), "{}", first.evidence);
+}
+
+#[test]
+fn a_kernel_that_spills_is_not_told_to_use_fewer_registers() {
+    let mut script =
+        Script { rounds: 3, ..Script::new(&[("scratch_load_dword v0, off, s0", 0), (WAIT, 500)]) };
+    script.launch.vgprs = 264;
+    assert_eq!(remedies(&script.explain()), [Remedy::CutSpills]);
 }
 
 #[test]
 fn a_wait_that_other_waves_hide_is_no_finding() {
-    let mut code = vec!["global_load_dword v0, v9, off", "s_waitcnt vmcnt(0)"];
-    code.extend(["v_fma_f32 v0, v0, v0, v0"; 48]);
-    code.extend(["s_cbranch_scc1 @0", "s_endpgm"]);
-    let mut planted = Planted::new("gfx942", &code);
+    let code = [
+        &["global_load_dword v0, v9, off", WAIT][..],
+        &["v_fma_f32 v0, v0, v0, v0"; 48],
+        &["s_cbranch_scc1 @0", "s_endpgm"],
+    ];
+    let mut planted = Planted::new("gfx942", &code.concat());
     for slot in 0..2 {
         planted
             .wave(0, slot, 200 * u64::from(slot))
@@ -54,40 +69,26 @@ fn a_wait_that_other_waves_hide_is_no_finding() {
     }
     let explanation = planted.explain();
     assert!(explanation.share(explanation.causes[Cause::WaitLoad].total) > 0.49);
-    assert_eq!(
-        explanation.findings.iter().map(|finding| finding.kind).collect::<Vec<_>>(),
-        [FindingKind::Issue]
+    assert!(explanation.findings.iter().all(|finding| finding.kind != FindingKind::Wait));
+    assert!(finding(&explanation, Remedy::CutOverhead).is_some());
+}
+
+#[test]
+fn a_kernel_near_its_limit_is_told_so() {
+    let explanation = looping(&[(MFMA, 20), (VALU, 0)]);
+    let bound = explanation.main_measures().bound.unwrap();
+    assert!(
+        bound.limit == Limiter::Matrix && bound.share > 0.98 && bound.least_cycles.round() == 32.0,
+        "{bound:?}"
     );
+    assert_eq!((remedies(&explanation), explanation.notes[0].kind), (vec![], NoteKind::NearLimit));
 }
 
 #[test]
-fn more_waves_are_not_advised_when_memory_is_saturated() {
-    let code = ["global_load_dword v0, v9, off", "s_waitcnt vmcnt(0)", "s_cbranch_scc1 @0", "s_endpgm"];
-    let mut planted = Planted::new("gfx942", &code);
-    planted.wave(0, 0, 0).repeat(10, |wave, _| _ = wave.run(1).wait(3000)).end();
-    let [finding] = &planted.explain().findings[..] else { panic!("expected one finding") };
-    assert!(finding.advice.contains("saturated"), "{}", finding.advice);
-}
-
-#[test]
-fn a_wait_for_a_spill_is_called_scratch() {
-    let mut planted =
-        Planted::new("gfx942", &["scratch_load_dword v0, off, s0", "s_waitcnt vmcnt(0)", "s_endpgm"]);
-    planted.wave(0, 0, 0).run(1).wait(500).end();
-    assert_eq!(planted.explain().findings[0].kind, FindingKind::Scratch);
-}
-
-#[test]
-fn the_resource_that_keeps_waves_out_is_named_with_its_next_step() {
-    let mut launch = Dispatch::default();
-    (launch.threads, launch.vgprs, launch.sgprs) = ([64, 1, 1], 264, 32);
-    let mut planted = Planted::launched("gfx942", &["s_nop 0", "s_endpgm"], &launch);
-    planted.wave(0, 0, 0).wait(992).end();
-    planted.wave(0, 0, 1000).wait(992).end();
-    planted.untraced_wave(WavePlace { cu: 1, simd: 0, slot: 0 }, 0, 1000);
-    let findings = planted.explain().findings;
-    let of_kind = |kind| findings.iter().find(|finding| finding.kind == kind).unwrap();
-    assert!(of_kind(FindingKind::Occupancy).advice.starts_with("At most 256 VGPRs would allow 2 waves"));
-    assert_eq!(of_kind(FindingKind::Occupancy).max_saving, 0.5);
-    assert!((of_kind(FindingKind::Tail).max_saving - 0.25).abs() < 0.01);
+fn a_cost_that_no_rule_explains_says_what_to_capture() {
+    // All loads go out before the one wait, and enough are in flight.
+    let explanation =
+        looping(&[vec![(LOAD, 0); 9], vec![(WAIT, 1000), ("v_mov_b32_e32 v4, v0", 0)]].concat());
+    let [note] = &explanation.notes[..] else { panic!("{:?}", explanation.findings) };
+    assert!(note.kind == NoteKind::Undecided && note.text.contains("Count L2 hits"), "{note:?}");
 }

@@ -43,6 +43,21 @@ fn nested_loops_have_their_iterations_and_phases() {
 }
 
 #[test]
+fn a_header_that_leaves_no_token_still_counts() {
+    for target in ["gfx1151", "gfx1200"] {
+        let hint = "s_delay_alu instid0(VALU_DEP_1)";
+        let mut planted =
+            Planted::new(target, &[hint, hint, VALU, "s_cbranch_scc1 @1", "s_cbranch_scc1 @0", "s_endpgm"]);
+        planted
+            .wave(0, 0, 0)
+            .repeat(3, |wave, _| _ = wave.skip().repeat(5, |wave, _| _ = wave.skip().run(1)))
+            .end();
+        let iterations: Vec<_> = planted.explain().loops.iter().map(|found| found.iterations).collect();
+        assert_eq!(iterations, [3, 15], "{target}");
+    }
+}
+
+#[test]
 fn a_backward_branch_is_not_always_a_loop() {
     let mut planted = Planted::new("gfx942", &["s_branch @3", VALU, "s_endpgm", VALU, "s_branch @1"]);
     planted.wave(0, 0, 0).branch().run(1).branch().run(1).end();

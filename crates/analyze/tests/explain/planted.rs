@@ -126,6 +126,16 @@ impl Runner<'_> {
         self
     }
 
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// Passes the next instruction, which leaves no token.
+    pub fn skip(&mut self) -> &mut Self {
+        self.next += 1;
+        self
+    }
+
     pub fn idle(&mut self, cycles: u64) -> &mut Self {
         self.now += cycles;
         self

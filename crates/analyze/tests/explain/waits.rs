@@ -86,8 +86,9 @@ fn a_returning_message_counts_twice_on_gfx11() {
             "s_waitcnt lgkmcnt(0)",
         ],
     );
-    assert_eq!(blame(&found, 2), (WaitLds, 0, vec![0], false));
-    assert_eq!(blame(&found, 3), (WaitOther, 1, vec![1], false));
+    // With three counted, the first wait blocks. A message may overtake, so only a wait for 0 retires anything.
+    assert_eq!(blame(&found, 2), (WaitLds, 0, vec![], true));
+    assert_eq!(blame(&found, 3).2, [0, 1]);
 }
 
 #[test]

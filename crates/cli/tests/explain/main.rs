@@ -1,5 +1,7 @@
 //! `wavetap explain` and `wavetap diff`, run as a user runs them.
 
+mod cases;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -45,6 +47,22 @@ fn the_sample_is_explained() {
     let outcome = wavetap(with_demo().path(), "explain demo --strict");
     assert_eq!(outcome.status, 0, "{}", outcome.stderr);
     insta::assert_snapshot!(outcome.stdout);
+}
+
+#[test]
+fn top_shows_every_table() {
+    insta::assert_snapshot!(wavetap(with_demo().path(), "explain demo --top 3").stdout);
+}
+
+#[test]
+fn the_report_fits_a_screen_of_any_width() {
+    let folder = with_demo();
+    for columns in ["60", "80", "200"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wavetap"));
+        let stdout =
+            run(command.current_dir(folder.path()).env("COLUMNS", columns).args(["explain", "demo"])).stdout;
+        assert!(stdout.lines().count() <= 45 && stdout.contains("1. "), "{stdout}");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io;
 
-use wavetap_analyze::explain::{Barrier, Causes, LineInfo, Loop};
+use wavetap_analyze::explain::{Barrier, Cause, Causes, LineInfo, Loop};
 use wavetap_codeobj::short_name;
 use wavetap_core::Pc;
 
@@ -28,14 +28,21 @@ impl Page<'_> {
             Column::right("/SIMD"),
             Column::left("place").shrinking_from_start(),
         ]);
-        // An outer loop takes at least as long as those inside it, so it is never the one left out.
+        let (shown, rows) = self.shown_loops();
+        shown.into_iter().for_each(|index| table.row(self.loop_row(index, &loops[index])));
+        self.section("Loops", "iterations per entry; cycles as median, 10th-90th percentile", table, rows)
+    }
+
+    /// The longest loops, in their order. An outer loop takes at least as long as those inside it, so it is never
+    /// the one left out.
+    pub(super) fn shown_loops(&self) -> (Vec<usize>, Rows) {
+        let loops = &self.explanation.loops;
         let mut shown: Vec<usize> = (0..loops.len()).collect();
         shown.sort_by_key(|&index| Reverse(loops[index].phases.inside));
         let rows = self.rows(shown.iter().map(|&index| loops[index].phases.inside));
         shown.truncate(rows.shown);
         shown.sort_unstable();
-        shown.into_iter().for_each(|index| table.row(self.loop_row(index, &loops[index])));
-        self.section("Loops", "iterations per entry; cycles as median, 10th-90th percentile", table, rows)
+        (shown, rows)
     }
 
     fn loop_row(&self, index: usize, found: &Loop) -> [String; 9] {
@@ -51,7 +58,7 @@ impl Page<'_> {
         [
             format!("{}{}", "  ".repeat(found.depth), index + 1),
             self.share(found.phases.inside),
-            mean(found.iterations as f64 / found.entries as f64),
+            mean(found.iterations_per_entry()),
             format!("{}{spread}", grouped(cycles.median)),
             self.share(found.phases.prologue),
             self.share(found.phases.epilogue),
@@ -125,7 +132,7 @@ impl Page<'_> {
             let cycles = block.causes.sum();
             table.row([
                 self.share(cycles.total),
-                self.share(cycles.exposed),
+                self.exposed(cycles.exposed),
                 mean(cycles.total as f64 / block.hits as f64),
                 grouped(block.hits),
                 grouped(block.instructions),
@@ -144,7 +151,7 @@ impl Page<'_> {
             Column::right("cycles/hit"),
             Column::right("hits"),
             Column::right("address"),
-            Column::left("last to arrive").shrinking(),
+            Column::left("last to arrive, and its delay").shrinking(),
             Column::left("source").shrinking_from_start(),
         ]);
         let barriers = &self.explanation.barriers;
@@ -152,8 +159,12 @@ impl Page<'_> {
         for barrier in &barriers[..rows.shown] {
             let Barrier { site, cycles, hits, .. } = barrier;
             let per_hit = mean(cycles.total as f64 / *hits as f64);
-            let figures = [self.share(cycles.total), self.share(cycles.exposed), per_hit, grouped(*hits)];
-            table.row(figures.into_iter().chain(super::time::cells(site, last_arrival(barrier))));
+            let figures = [self.share(cycles.total), self.exposed(cycles.exposed), per_hit, grouped(*hits)];
+            table.row(
+                figures
+                    .into_iter()
+                    .chain(super::time::cells(site, self.inferred(site, last_arrival(barrier)))),
+            );
         }
         self.section(
             "Barriers",
@@ -167,12 +178,12 @@ impl Page<'_> {
 fn last_arrival(barrier: &Barrier) -> String {
     let Some(last) = barrier.last.first() else { return "not seen".to_owned() };
 
-    format!(
-        "wave {} in {} of {}",
-        last.wave,
-        grouped(last.times),
-        number::counted(barrier.meetings, "meeting")
-    )
+    let delay = match barrier.root_causes.main() {
+        _ if barrier.scratch_cycles > barrier.cycles.total / 2 => "waiting for scratch",
+        Some(Cause::Barrier) | None => "none",
+        Some(cause) => cause.label(),
+    };
+    format!("wave {} in {}: {delay}", last.wave, number::percent(last.times as f64, barrier.meetings as f64))
 }
 
 fn range(first: Pc, last: Pc) -> String {

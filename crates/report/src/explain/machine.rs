@@ -7,6 +7,7 @@ use wavetap_analyze::explain::{
     Explanation, Limit, Matrix, MatrixOpcode, Occupancy, Resource, Resources, WaveCost,
 };
 
+use super::screen::Rank;
 use super::{Page, Rows, mean, percent};
 use crate::number::{self, counted, grouped};
 use crate::{Column, Table};
@@ -18,23 +19,12 @@ impl Page<'_> {
     pub(super) fn machine(&mut self) -> io::Result<()> {
         let explanation = self.explanation;
         let occupancy = explanation.occupancy.as_ref();
-        let facts = [
-            ("Duration", occupancy.map(|occupancy| duration(explanation, occupancy))),
-            ("Waves", waves(explanation)),
-            ("Seen", seen(explanation)),
-            ("Matrix", explanation.matrix.as_ref().map(|found| matrix(explanation, found))),
-            ("Occupancy", occupancy.map(residency)),
-            ("Resources", resources(&explanation.resources)),
-        ];
-        if facts.iter().any(|(_, text)| text.is_some()) {
-            writeln!(self.out)?;
-        }
-        for (label, text) in facts {
-            if let Some(text) = text {
-                self.style.paragraph(self.out, &format!("{label:11}"), &text)?;
-            }
-        }
-        Ok(())
+        self.fact("Seen", seen(explanation), Rank::Fact)?;
+        self.fact("Duration", occupancy.map(|occupancy| duration(explanation, occupancy)), Rank::Fact)?;
+        self.fact("Waves", waves(explanation), Rank::Rest)?;
+        self.fact("Matrix", explanation.matrix.as_ref().map(|found| matrix(explanation, found)), Rank::Rest)?;
+        self.fact("Occupancy", occupancy.map(residency), Rank::Detail)?;
+        self.fact("Resources", resources(&explanation.resources), Rank::Detail)
     }
 
     pub(super) fn counters(&mut self) -> io::Result<()> {
@@ -115,7 +105,12 @@ fn waves(explanation: &Explanation) -> Option<String> {
 fn seen(explanation: &Explanation) -> Option<String> {
     let simds = &explanation.simds;
     let engines = simds.iter().map(|simd| simd.engine).collect::<BTreeSet<_>>().len();
-    let unit = if simds.len() == engines { "one SIMD".to_owned() } else { "one CU".to_owned() };
+    let unit = if explanation.traces_whole_units() { "one CU" } else { "one SIMD" };
+    let empty = if explanation.traces_whole_units() && simds.len() == engines {
+        ", whose other SIMDs were empty"
+    } else {
+        ""
+    };
     let extent = match engines {
         0 => return None,
         1 => format!("only {unit}"),
@@ -123,12 +118,14 @@ fn seen(explanation: &Explanation) -> Option<String> {
     };
     let all = explanation.all_simds();
     let busy = number::percent(all.busy_cycles as f64, all.resident_cycles as f64);
-    Some(format!("{extent} in detail; a SIMD works {busy} of the time in which it holds a wave"))
+    Some(format!("{extent} in detail{empty}; a SIMD works {busy} of the time in which it holds a wave"))
 }
 
 fn matrix(explanation: &Explanation, matrix: &Matrix) -> String {
     let of_simds = || {
-        explanation.simds.iter().map(|simd| simd.matrix_cycles as f64 / simd.resident_cycles.max(1) as f64)
+        explanation.simds.iter().map(|simd| {
+            simd.matrix_cycles as f64 / simd.resident_cycles.max(simd.matrix_cycles).max(1) as f64
+        })
     };
     let simd_range = (of_simds().fold(f64::MAX, f64::min), of_simds().fold(0.0, f64::max));
     let efficiency = |share: f64, (low, high): (f64, f64)| match (percent(low), percent(high)) {

@@ -1,18 +1,24 @@
 //! `explain` for a terminal, and as JSON.
 
 mod code;
+mod conclusions;
 pub(crate) mod machine;
+mod measures;
+mod screen;
 mod time;
 
 use std::io::{self, Write};
 
 use serde::Serialize;
-use wavetap_analyze::explain::{Explanation, Finding};
+use wavetap_analyze::explain::Explanation;
 use wavetap_codeobj::short_name;
 
+use self::screen::{Parts, Rank};
 use crate::number::{counted, grouped};
 use crate::{Style, Table, Tone, verdict};
 
+/// The rows of a table that is to fit on a screen.
+const SCREEN_ROWS: usize = 3;
 /// A row below this share of the wave cycles is left to `--top 0` and the JSON.
 const SMALLEST_SHOWN: f64 = 0.005;
 
@@ -37,9 +43,18 @@ pub fn write(
     top: usize,
     style: Style,
 ) -> io::Result<()> {
-    crate::overview::write(out, dispatches.iter(), top, style, |mut out, explanation| {
-        Page { out: &mut out, explanation, top, style }.write()
+    crate::overview::write(out, dispatches.iter(), top, style, |out, explanation| {
+        Page::parts(explanation, top, style)?.write(out, usize::MAX).map(drop)
     })
+}
+
+/// Writes what matters most of one dispatch, so that it fits a screen, and says whether anything was left out.
+pub fn write_screen(
+    out: &mut (impl Write + ?Sized),
+    explanation: &Explanation,
+    style: Style,
+) -> io::Result<bool> {
+    Page::parts(explanation, SCREEN_ROWS, style)?.write(out, screen::LINES)
 }
 
 pub(crate) fn kernel_name(kernel: Option<&str>) -> String {
@@ -66,24 +81,57 @@ struct Rows {
 
 /// The report of one dispatch.
 struct Page<'a> {
-    out: &'a mut dyn Write,
+    /// The part that is being written.
+    out: Vec<u8>,
+    parts: Parts,
+    has_facts: bool,
     explanation: &'a Explanation,
     top: usize,
     style: Style,
 }
 
-impl Page<'_> {
-    fn write(&mut self) -> io::Result<()> {
-        self.title()?;
-        self.findings()?;
-        self.causes()?;
-        self.exposed_instructions()?;
-        self.loops()?;
-        self.source()?;
-        self.barriers()?;
-        self.machine()?;
-        self.counters()?;
-        self.markers()
+impl<'a> Page<'a> {
+    fn parts(explanation: &'a Explanation, top: usize, style: Style) -> io::Result<Parts> {
+        type Part<'a> = fn(&mut Page<'a>) -> io::Result<()>;
+        let mut page =
+            Self { out: Vec::new(), parts: Parts::default(), has_facts: false, explanation, top, style };
+        let parts: [(Part<'a>, Rank); 14] = [
+            (Self::title, Rank::Always),
+            (Self::bound, Rank::Always),
+            (Self::findings, Rank::Always),
+            (Self::measures, Rank::Fact),
+            (Self::machine, Rank::Fact),
+            (Self::causes, Rank::Causes),
+            (Self::exposed_instructions, Rank::Table),
+            (Self::loops, Rank::Table),
+            (Self::limits_by_loop, Rank::Rest),
+            (Self::memory_by_loop, Rank::Rest),
+            (Self::source, Rank::Table),
+            (Self::barriers, Rank::Rest),
+            (Self::counters, Rank::Rest),
+            (Self::markers, Rank::Rest),
+        ];
+        for (write, rank) in parts {
+            write(&mut page)?;
+            page.end_part(rank);
+        }
+        Ok(page.parts)
+    }
+
+    fn end_part(&mut self, rank: Rank) {
+        self.parts.push(rank, std::mem::take(&mut self.out));
+    }
+
+    /// One labelled paragraph. They form one block.
+    fn fact(&mut self, label: &str, text: Option<String>, rank: Rank) -> io::Result<()> {
+        let Some(text) = text else { return Ok(()) };
+        if !std::mem::replace(&mut self.has_facts, true) {
+            writeln!(self.out)?;
+            self.end_part(Rank::Fact);
+        }
+        self.style.paragraph(&mut self.out, &format!("{label:11}"), &text)?;
+        self.end_part(rank);
+        Ok(())
     }
 
     fn title(&mut self) -> io::Result<()> {
@@ -95,37 +143,14 @@ impl Page<'_> {
         verdict::write(out, &explanation.verdict, *style)?;
         if let [other, ..] = &explanation.other_kernels[..] {
             let others = counted(explanation.other_kernels.len(), "other kernel");
-            let remark = format!(
-                "waves of {others} are counted too, such as {}; choose with --kernel",
-                short_name(other)
-            );
+            let remark = format!("waves of {others} are counted too, such as {}", short_name(other));
             style.paragraph(out, "  - ", &remark)?;
         }
         Ok(())
     }
 
-    fn findings(&mut self) -> io::Result<()> {
-        if self.explanation.waves.traced == 0 {
-            return Ok(());
-        }
-        if self.explanation.findings.is_empty() {
-            return self.heading("Findings", "none: no single cause would save 2% of the time");
-        }
-        self.heading("Findings", "savings are upper bounds, and overlap")?;
-        self.explanation.findings.iter().zip(1..).try_for_each(|(finding, rank)| self.finding(rank, finding))
-    }
-
-    fn finding(&mut self, rank: usize, finding: &Finding) -> io::Result<()> {
-        let saving = format!("up to {:.0}%", 100.0 * finding.max_saving);
-        let (title, saving) =
-            (self.style.paint(Tone::Heading, &finding.title), self.style.paint(Tone::Warning, &saving));
-        writeln!(self.out, "{rank}. {title}: {saving}")?;
-        self.style.paragraph(self.out, "   ", &finding.evidence)?;
-        self.style.paragraph(self.out, "   Try: ", &finding.advice)
-    }
-
     fn heading(&mut self, title: &str, remark: &str) -> io::Result<()> {
-        heading(self.out, title, remark, self.style)
+        heading(&mut self.out, title, remark, self.style)
     }
 
     /// Writes nothing for an empty table.
@@ -137,7 +162,7 @@ impl Page<'_> {
         let remarks: Vec<&str> =
             limit.as_deref().into_iter().chain(Some(remark).filter(|text| !text.is_empty())).collect();
         self.heading(title, &remarks.join("; "))?;
-        table.indented(2).write(self.out, self.style)
+        table.indented(2).write(&mut self.out, self.style)
     }
 
     /// How many of a ranked list to show, given their cycles: the first, and those worth their room.

@@ -1,21 +1,19 @@
-//! The results about instructions, waits, loops, barriers and blocks.
+//! The results about instructions, waits, loops and blocks.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use wavetap_core::Pc;
 use wavetap_isa::Class;
-use wavetap_store::Program;
+use wavetap_store::{Operation, Program};
 
 use super::lines::source_of;
 use super::merge::{Line, LoopTotals, Merged};
 use crate::explain::fold::costs::Edge;
+use crate::explain::hardware::access::{self, Traffic};
 use crate::explain::{
-    Barrier, Block, Cause, Causes, InstructionCost, LastArrival, Loop, MatrixUse, Producer, Site, Wait, ratio,
+    AccessCost, Block, Cause, Causes, InstructionCost, Loop, MatrixUse, Measures, Producer, Site, Wait, ratio,
 };
-
-/// A delay is named if it makes up more than one part in this many of the spread at a barrier.
-const TELLING_DELAY: u64 = 10;
 
 pub struct Code<'a> {
     program: &'a Program,
@@ -38,6 +36,12 @@ impl<'a> Code<'a> {
                 hits: line.hits,
                 cycles: line.causes.sum(),
                 causes: line.causes.clone(),
+                inferred_hits: line.details.inferred_hits,
+                first_pass: line.details.first_pass,
+                passed_on: Causes::default(),
+                held_by: None,
+                access: operation.as_ref().and_then(|operation| access_cost(program, operation, line)),
+                matrix_cycles: line.matrix_cycles,
                 class: operation.as_ref().map_or(Class::Unknown, |operation| operation.class),
                 mnemonic: operation.map(|operation| operation.mnemonic).unwrap_or_default(),
                 grouped: line.grouped,
@@ -54,11 +58,24 @@ impl<'a> Code<'a> {
             let mut producers: Vec<_> =
                 edges.into_iter().flatten().map(|(&pc, edge)| self.producer(pc, edge)).collect();
             producers.sort_by_key(|producer| Reverse((producer.cycles, producer.blamed)));
+            let cycles = instruction.causes.sum_of(Cause::is_wait);
+            let details = &self.merged.lines[&instruction.site.pc].details;
+            let is_mostly_for = |traffic| {
+                let is_such = |producer: &&Producer| {
+                    self.at(producer.site.pc).is_some_and(|at| at.traffic() == traffic)
+                };
+                let blamed = producers.iter().filter(is_such).map(|producer| producer.cycles);
+                blamed.fold(0, u64::saturating_add) > cycles.total / 2
+            };
             Some(Wait {
+                drains_scratch: is_mostly_for(Traffic::Scratch),
+                drains_newer_stage: details.draining > cycles.total / 2 && is_mostly_for(Traffic::LoadToLds),
+                looser: None,
+                first_load_cycles: details.first_load,
                 site: instruction.site.clone(),
                 in_loop: instruction.in_loop,
                 hits: instruction.hits,
-                cycles: instruction.causes.sum_of(Cause::is_wait),
+                cycles,
                 cause: cause.or(producers.first().map(|producer| producer.cause))?,
                 producers,
             })
@@ -74,7 +91,9 @@ impl<'a> Code<'a> {
         let mut loops: Vec<Loop> = Vec::new();
         for &header in &self.headers {
             let totals = &self.merged.loops[&header];
-            let parent = loops.iter().rposition(|outer| Some(outer.header.pc) == totals.parent);
+            let mut outwards =
+                std::iter::successors(loops.len().checked_sub(1), |&inner| loops[inner].parent);
+            let parent = outwards.find(|&outer| Some(loops[outer].header.pc) == totals.parent);
             loops.push(self.empty_loop(header, totals, parent.map(|parent| (parent, loops[parent].depth))));
         }
         let mut matrix_work = vec![(0, 0); loops.len()];
@@ -95,19 +114,12 @@ impl<'a> Code<'a> {
             found.matrix = (instructions > 0).then(|| MatrixUse {
                 instructions,
                 busy_cycles,
-                efficiency_per_wave: ratio(busy_cycles, found.phases.inside),
-                efficiency_per_simd: ratio(busy_cycles, self.merged.loops[&found.header.pc].simd_cycles),
+                efficiency_per_wave: ratio(busy_cycles, found.phases.inside).min(1.0),
+                efficiency_per_simd: ratio(busy_cycles, self.merged.loops[&found.header.pc].covered.simds)
+                    .min(1.0),
             });
         }
         loops
-    }
-
-    pub fn barriers(&self) -> Vec<Barrier> {
-        let is_barrier = |instruction: &&InstructionCost| instruction.class == Class::Barrier;
-        let mut barriers: Vec<_> =
-            self.instructions.iter().filter(is_barrier).map(|at| self.barrier(at)).collect();
-        barriers.sort_by_key(|barrier| Reverse(barrier.cycles.total));
-        barriers
     }
 
     pub fn blocks(&self) -> Vec<Block> {
@@ -127,8 +139,12 @@ impl<'a> Code<'a> {
     }
 
     fn site(&self, pc: Pc) -> Site {
-        let known = self.instructions.binary_search_by_key(&pc, |instruction| instruction.site.pc);
-        known.map_or_else(|_| site(self.program, pc), |index| self.instructions[index].site.clone())
+        self.at(pc).map_or_else(|| site(self.program, pc), |known| known.site.clone())
+    }
+
+    fn at(&self, pc: Pc) -> Option<&InstructionCost> {
+        let index = self.instructions.binary_search_by_key(&pc, |instruction| instruction.site.pc).ok()?;
+        Some(&self.instructions[index])
     }
 
     fn producer(&self, pc: Pc, edge: &Edge) -> Producer {
@@ -162,27 +178,20 @@ impl<'a> Code<'a> {
             phases: totals.phases,
             causes: Causes::default(),
             matrix: None,
+            measures: Measures::default(),
         }
     }
+}
 
-    fn barrier(&self, instruction: &InstructionCost) -> Barrier {
-        let meetings = self.merged.meetings.get(&instruction.site.pc).cloned().unwrap_or_default();
-        let mut last: Vec<_> =
-            meetings.last.into_iter().map(|(wave, times)| LastArrival { wave, times }).collect();
-        last.sort_by_key(|arrival| Reverse(arrival.times));
-        let delayed_at =
-            meetings.delayed_at.into_iter().filter(|&(_, cycles)| cycles > meetings.spread / TELLING_DELAY);
-        Barrier {
-            site: instruction.site.clone(),
-            in_loop: instruction.in_loop,
-            hits: instruction.hits,
-            cycles: instruction.causes[Cause::Barrier],
-            meetings: meetings.count,
-            arrival_spread: ratio(meetings.spread, meetings.count),
-            last,
-            last_delayed_at: delayed_at.max_by_key(|&(_, spread)| spread).map(|(pc, _)| self.site(pc)),
-        }
-    }
+fn access_cost(program: &Program, operation: &Operation, line: &Line) -> Option<Box<AccessCost>> {
+    let traffic = Some(Traffic::of(operation)).filter(|&traffic| traffic != Traffic::None)?;
+    Some(Box::new(AccessCost {
+        bytes_per_lane: access::bytes_per_lane(program, operation).unwrap_or(0),
+        cycles_in_flight: if traffic.is_load() { ratio(line.details.in_flight, line.hits) } else { 0.0 },
+        queued: line.details.turns,
+        pace: None,
+        traffic,
+    }))
 }
 
 fn site(program: &Program, pc: Pc) -> Site {

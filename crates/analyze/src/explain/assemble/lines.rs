@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use wavetap_codeobj::Frame;
+use wavetap_core::Pc;
 use wavetap_store::Program;
 
 use crate::explain::{Causes, InstructionCost, LineCost, LineInfo, SourceLine};
@@ -14,9 +15,17 @@ pub fn source_of(frame: &Frame) -> Option<SourceLine> {
 
 pub fn of(program: &Program, instructions: &[InstructionCost]) -> (LineInfo, Vec<LineCost>) {
     let mut by_source: BTreeMap<SourceLine, LineCost> = BTreeMap::new();
-    for instruction in instructions.iter().filter(|instruction| instruction.site.source.is_some()) {
+    let (quality, mut with_line) = (quality(instructions), None);
+    for instruction in instructions {
+        // What the compiler made up has no line. As in rocprofv3's output, it counts for the line before it.
+        let pc = instruction.site.pc;
+        let is_near = |before: &Pc| {
+            quality != LineInfo::Missing
+                && program.function(*before).is_some_and(|function| function.contains(pc))
+        };
+        with_line = if instruction.site.source.is_some() { Some(pc) } else { with_line.filter(is_near) };
         let mut charged: Vec<SourceLine> = Vec::new();
-        for frame in program.frames(instruction.site.pc) {
+        for frame in with_line.into_iter().flat_map(|pc| program.frames(pc)) {
             // A line may be on the stack twice, as with recursive templates, but it is charged once.
             let Some(source) = source_of(&frame).filter(|source| !charged.contains(source)) else { continue };
             let line = by_source.entry(source.clone()).or_insert_with(|| LineCost {
@@ -36,7 +45,7 @@ pub fn of(program: &Program, instructions: &[InstructionCost]) -> (LineInfo, Vec
     }
     let mut lines: Vec<_> = by_source.into_values().collect();
     lines.sort_by_key(|line| Reverse((line.self_cycles, line.inclusive_cycles)));
-    (quality(instructions), lines)
+    (quality, lines)
 }
 
 fn quality(instructions: &[InstructionCost]) -> LineInfo {

@@ -9,7 +9,8 @@ use wavetap_store::clock::ClockFit;
 
 use super::merge::{Engine, Merged};
 use crate::explain::fold::signals::MarkerTally;
-use crate::explain::hardware::{limits, matrix};
+use crate::explain::hardware::access::Traffic;
+use crate::explain::hardware::{Family, limits, matrix};
 use crate::explain::{
     Clock, Counter, InstructionCost, Marker, Matrix, MatrixOpcode, MatrixUse, Occupancy, Resources, Tail,
     ratio,
@@ -48,8 +49,8 @@ pub fn matrix(generation: Generation, merged: &Merged, instructions: &[Instructi
     let total = MatrixUse {
         instructions: opcodes.iter().map(|opcode| opcode.hits).sum(),
         busy_cycles,
-        efficiency_per_wave: ratio(busy_cycles, merged.waves.cycles),
-        efficiency_per_simd: ratio(busy_cycles, resident_cycles),
+        efficiency_per_wave: ratio(busy_cycles, merged.waves.cycles).min(1.0),
+        efficiency_per_simd: ratio(busy_cycles, resident_cycles).min(1.0),
     };
     let whole_waves = merged.waves.matrix_efficiency_range;
     let wave_efficiency_range = whole_waves.unwrap_or((total.efficiency_per_wave, total.efficiency_per_wave));
@@ -107,19 +108,20 @@ pub fn resources(
         launches().find(|launch| launch.entry == entry).or(launches().max_by_key(|launch| launch.time));
     let threads = launch.map(|launch| launch.threads.into_iter().fold(1, u32::saturating_mul));
     let metadata = entry.and_then(|entry| program.kernel(entry));
-    let is_gfx9 = program.generation() == Generation::Gfx9;
-    let scratch = instructions.iter().filter(|instruction| instruction.mnemonic.starts_with("scratch_"));
+    let shares_sgprs = Family::of(program.generation()).is_some_and(|family| family.shares_sgprs);
+    // Only GPUs with the narrower waves have a choice.
+    let only_wave_size = Some(program.generation().usual_wave_size()).filter(|&lanes| lanes == 64);
+    let scratch = instructions.iter().filter(|instruction| instruction.traffic() == Traffic::Scratch);
     let mut resources = Resources {
         vgprs: metadata.map(|kernel| kernel.vgprs).or(launch.map(|launch| launch.vgprs)),
-        sgprs: metadata.map(|kernel| kernel.sgprs).or(launch.filter(|_| is_gfx9).map(|launch| launch.sgprs)),
+        sgprs: metadata
+            .map(|kernel| kernel.sgprs)
+            .or(launch.filter(|_| shares_sgprs).map(|launch| launch.sgprs)),
         lds_bytes: launch.map(|launch| launch.lds_bytes).max(metadata.map(|kernel| kernel.lds_bytes)),
         scratch_bytes: metadata.map(|kernel| kernel.scratch_bytes),
         scratch_instructions: scratch.map(|instruction| instruction.hits).sum(),
         workgroup_size: threads.filter(|&threads| threads > 0),
-        wave_size: metadata
-            .map(|kernel| kernel.wave_size)
-            .filter(|&lanes| lanes > 0)
-            .or(is_gfx9.then_some(64)),
+        wave_size: metadata.map(|kernel| kernel.wave_size).filter(|&lanes| lanes > 0).or(only_wave_size),
         limits: Vec::new(),
     };
     if let (Some(target), Some(_)) = (program.target(), resources.vgprs) {

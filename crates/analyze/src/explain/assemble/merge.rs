@@ -8,7 +8,8 @@ use wavetap_decode::Summary;
 use crate::explain::distribution::Samples;
 use crate::explain::fold::EngineFold;
 use crate::explain::fold::barriers::Meetings;
-use crate::explain::fold::costs::Edge;
+use crate::explain::fold::costs::{Details, Edge};
+use crate::explain::fold::coverage::Covered;
 use crate::explain::fold::signals::Signals;
 use crate::explain::fold::waves::WaveTally;
 use crate::explain::noise::Grouped;
@@ -26,6 +27,7 @@ pub struct Merged {
     pub loops: BTreeMap<Pc, LoopTotals>,
     pub meetings: BTreeMap<Pc, Meetings<Pc>>,
     pub waves: WaveTally,
+    pub covered: Covered,
     pub simds: Vec<Simd>,
     pub engines: Vec<Engine>,
 }
@@ -40,6 +42,7 @@ pub struct Line {
     pub causes: Causes,
     pub grouped: Grouped,
     pub least_spacing: Option<u64>,
+    pub details: Details,
 }
 
 #[derive(Debug, Default)]
@@ -51,8 +54,7 @@ pub struct LoopTotals {
     pub iterations: u64,
     pub durations: Samples,
     pub phases: Phases,
-    /// The cycles in which a SIMD had a wave in the loop, summed over SIMDs.
-    pub simd_cycles: u64,
+    pub covered: Covered,
 }
 
 /// What stays apart, because each engine has its own clock.
@@ -68,6 +70,7 @@ impl Merged {
         self.simds.extend(fold.finish(summary.end));
         self.simds.sort_by_key(|simd| (simd.engine, simd.cu, simd.simd));
         self.waves.merge(&fold.waves);
+        self.covered += fold.coverage.finish();
         self.add_lines(&fold);
         self.add_edges(&fold);
         self.add_loops(&mut fold);
@@ -97,6 +100,7 @@ impl Merged {
             });
             line.hits += row.hits;
             row.add_to(&mut line.causes);
+            line.details.add(&row.details);
             line.grouped += &row.grouped;
             line.least_spacing = line.least_spacing.into_iter().chain(row.least_spacing).min();
         }
@@ -130,26 +134,14 @@ impl Merged {
             totals.iterations += tally.iterations;
             totals.durations.merge(&tally.durations);
             totals.phases.add(tally.phases);
-            let by_simd = tally.presence.iter_mut().map(|presence| presence.finish());
-            totals.simd_cycles = by_simd.fold(totals.simd_cycles, u64::saturating_add);
+            totals.covered += tally.coverage.finish();
         }
     }
 
     fn add_meetings(&mut self, fold: &mut EngineFold<'_>) {
         for (row, more) in fold.barriers.finish() {
             let Some(pc) = fold.pc(row) else { continue };
-            let meetings = self.meetings.entry(pc).or_default();
-            meetings.count += more.count;
-            meetings.spread = meetings.spread.saturating_add(more.spread);
-            for (wave, times) in more.last {
-                *meetings.last.entry(wave).or_default() += times;
-            }
-            for (pc, spread) in
-                more.delayed_at.into_iter().filter_map(|(row, spread)| Some((fold.pc(row)?, spread)))
-            {
-                let total = meetings.delayed_at.entry(pc).or_default();
-                *total = total.saturating_add(spread);
-            }
+            self.meetings.entry(pc).or_default().add(more, |row| fold.pc(row));
         }
     }
 }

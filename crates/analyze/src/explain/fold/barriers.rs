@@ -1,52 +1,19 @@
-//! Which waves met at a barrier, and which of them came last.
+//! Which waves met at a barrier, which of them came last, and what that one was doing.
 //!
 //! A trace does not name workgroups for certain, but the waves of one leave a barrier together.
 
 use std::collections::BTreeMap;
 
-use wavetap_decode::{Category, Wave};
-
-use crate::explain::replay::{Role, Step};
+use super::approach::{Delay, Passage};
+use super::costs::add;
+use crate::explain::Cause;
 
 /// Waves that leave a barrier within this many cycles of each other met there.
 const RELEASE_WINDOW: u64 = 32;
 const BATCH: usize = 256;
-/// Beyond this, the older half is resolved even if a sleeping wave might still join it.
-const MOST_PASSAGES: usize = 1 << 14;
-
-/// One wave going through one barrier.
-#[derive(Clone, Copy, Debug)]
-struct Passage {
-    /// The queue and the workgroup slot, as far as the trace has them.
-    workgroup: (u8, Option<u8>),
-    wave: u64,
-    row: usize,
-    arrived: u64,
-    released: u64,
-    delays: Delays,
-}
-
-/// A wave's two longest stretches of lost cycles since the barrier before, the longer first.
-#[derive(Clone, Copy, Debug, Default)]
-struct Delays([Delay; 2]);
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Delay {
-    row: usize,
-    cycles: u64,
-}
-
-impl Delays {
-    /// Where this wave lost most beyond what the other lost at the same instruction.
-    fn beyond(&self, other: &Self) -> Delay {
-        let excess = |Delay { row, cycles }| {
-            let shared = other.0.iter().find(|delay| delay.row == row).map_or(0, |delay| delay.cycles);
-            Delay { row, cycles: cycles.saturating_sub(shared) }
-        };
-        let [longest, second] = self.0.map(excess);
-        if second.cycles > longest.cycles { second } else { longest }
-    }
-}
+/// Beyond this, the older half is resolved even if a sleeping wave might still join it. Decoded output delivers
+/// each wave whole, so there is room for the passages of a compute unit's long waves.
+const MOST_PASSAGES: usize = 1 << 16;
 
 /// The meetings at one barrier. `Place` names an instruction.
 #[derive(Clone, Debug, Default)]
@@ -56,8 +23,29 @@ pub struct Meetings<Place> {
     pub spread: u64,
     /// How often each wave, by launch order, came last.
     pub last: BTreeMap<usize, u64>,
-    /// How much of the spread is due to the last wave's delay at each instruction.
-    pub delayed_at: BTreeMap<Place, u64>,
+    /// The meetings at which waves shared a SIMD, and those of them at which they were at the same barrier.
+    pub shared: u64,
+    pub in_lockstep: u64,
+    /// The wave cycles spent here before the last wave came, by what that did longer than the first to come here.
+    pub root_causes: [f64; Cause::COUNT],
+    /// The part of those that belongs to single instructions.
+    pub delayed_at: BTreeMap<(Place, Cause), f64>,
+}
+
+impl<Place: Ord> Meetings<Place> {
+    pub fn add<Other>(&mut self, more: Meetings<Other>, place_of: impl Fn(Other) -> Option<Place>) {
+        self.count += more.count;
+        add(&mut self.spread, more.spread);
+        self.shared += more.shared;
+        self.in_lockstep += more.in_lockstep;
+        self.root_causes.iter_mut().zip(more.root_causes).for_each(|(sum, more)| *sum += more);
+        more.last.into_iter().for_each(|(wave, times)| *self.last.entry(wave).or_default() += times);
+        for ((place, cause), cycles) in more.delayed_at {
+            if let Some(place) = place_of(place) {
+                *self.delayed_at.entry((place, cause)).or_default() += cycles;
+            }
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -66,42 +54,12 @@ pub struct Barriers {
     /// The passages that the last batch left.
     left: usize,
     by_row: BTreeMap<usize, Meetings<usize>>,
-}
-
-/// What one wave has done since its last barrier.
-#[derive(Debug, Default)]
-pub struct Approach {
-    arrived: Option<u64>,
-    delays: Delays,
-}
-
-impl Approach {
-    #[inline]
-    pub fn lose(&mut self, cycles: u64, row: usize) {
-        let [longest, second] = self.delays.0;
-        if cycles > second.cycles && self.arrived.is_none() {
-            let delay = Delay { row, cycles };
-            self.delays.0 = if cycles > longest.cycles { [delay, longest] } else { [longest, delay] };
-        }
-    }
+    lateness: Lateness,
 }
 
 impl Barriers {
-    /// Takes a step at a barrier. Its signal, or on gfx9 its message, is the arrival.
-    pub fn step(&mut self, step: &Step<'_>, wave: &Wave, approach: &mut Approach, is_gfx9: bool) {
-        let arrived = *approach.arrived.get_or_insert(step.stall_start());
-        if matches!(step.role, Role::BarrierSignal) || (is_gfx9 && step.category == Category::Message) {
-            return;
-        }
-        self.open.push(Passage {
-            workgroup: (wave.dispatcher, wave.workgroup),
-            wave: wave.id,
-            row: step.row,
-            arrived,
-            released: step.end(),
-            delays: approach.delays,
-        });
-        *approach = Approach::default();
+    pub fn add(&mut self, passage: Passage) {
+        self.open.push(passage);
     }
 
     /// Resolves a batch, if one is due. All barriers entered before `horizon` have been reported.
@@ -123,39 +81,119 @@ impl Barriers {
 
     fn resolve(&mut self, horizon: u64) {
         let mut passages = std::mem::take(&mut self.open);
-        passages.sort_unstable_by_key(|passage| (passage.workgroup, passage.released, passage.wave));
-        let mut rest = &passages[..];
-        while let [first, ..] = rest {
-            let (meeting, later) = rest.split_at(meeting_size(rest));
-            if first.released + RELEASE_WINDOW < horizon {
-                self.count(meeting);
+        passages.sort_by_cached_key(|passage| (passage.workgroup, passage.released, passage.wave));
+        let mut passages = passages.into_iter();
+        while let [first, ..] = passages.as_slice() {
+            let (size, is_over) =
+                (meeting_size(passages.as_slice()), first.released + RELEASE_WINDOW < horizon);
+            if is_over {
+                self.count(&passages.as_slice()[..size]);
+                passages.nth(size - 1);
             } else {
-                self.open.extend_from_slice(meeting);
+                self.open.extend(passages.by_ref().take(size));
             }
-            rest = later;
         }
     }
 
     fn count(&mut self, meeting: &[Passage]) {
         let by_arrival = |passage: &&Passage| (passage.arrived, passage.wave);
-        let (Some(first), Some(last)) =
-            (meeting.iter().min_by_key(by_arrival), meeting.iter().max_by_key(by_arrival))
+        let (Some(first), Some(last), 2..) =
+            (meeting.iter().min_by_key(by_arrival), meeting.iter().max_by_key(by_arrival), meeting.len())
         else {
             return;
         };
-        if first.wave == last.wave {
+        let rank = meeting.iter().filter(|other| other.wave < last.wave).count();
+        let lockstep = is_lockstep(meeting);
+        // Waves may meet at different instructions, and the meeting counts at each.
+        for (index, passage) in meeting.iter().enumerate() {
+            if meeting[..index].iter().any(|earlier| earlier.row == passage.row) {
+                continue;
+            }
+            let meetings = self.by_row.entry(passage.row).or_default();
+            meetings.count += 1;
+            add(&mut meetings.spread, last.arrived - first.arrived);
+            *meetings.last.entry(rank).or_default() += 1;
+            meetings.shared += u64::from(lockstep.is_some());
+            meetings.in_lockstep += u64::from(lockstep == Some(true));
+            let held = |here: &Passage| {
+                (last.arrived - here.arrived).min(here.spent[Cause::Barrier as usize].into())
+            };
+            let here = || meeting.iter().filter(|other| other.row == passage.row);
+            let waited: u64 = here().map(held).sum();
+            if let Some(earliest) = here().min_by_key(by_arrival).filter(|_| waited > 0) {
+                self.lateness.compare(last, earliest);
+                self.lateness.share_out(waited, meetings);
+            }
+        }
+    }
+}
+
+/// What the last wave of a meeting did for longer than the first.
+#[derive(Debug, Default)]
+struct Lateness {
+    /// Indexed by `cause as usize`.
+    causes: [u32; Cause::COUNT],
+    delays: Vec<Delay>,
+    /// The first wave's delays by row, while they are compared.
+    shared: Vec<u32>,
+}
+
+impl Lateness {
+    fn compare(&mut self, last: &Passage, first: &Passage) {
+        self.causes = std::array::from_fn(|cause| last.spent[cause].saturating_sub(first.spent[cause]));
+        self.causes[Cause::Barrier as usize] = 0;
+        for delay in &first.delays {
+            let row = delay.row as usize;
+            self.shared.resize(self.shared.len().max(row + 1), 0);
+            self.shared[row] = self.shared[row].saturating_add(delay.cycles);
+        }
+        self.delays.clear();
+        for &delay in &last.delays {
+            let shared = self.shared.get_mut(delay.row as usize).map_or(0, |left| {
+                let taken = delay.cycles.min(*left);
+                *left -= taken;
+                taken
+            });
+            if shared < delay.cycles && self.causes[delay.cause as usize] > 0 {
+                self.delays.push(Delay { cycles: delay.cycles - shared, ..delay });
+            }
+        }
+        first.delays.iter().for_each(|delay| self.shared[delay.row as usize] = 0);
+    }
+
+    /// Divides the cycles that waves waited among the causes, and each cause's among its instructions.
+    fn share_out(&self, waited: u64, meetings: &mut Meetings<usize>) {
+        let excess: f64 = self.causes.iter().copied().map(f64::from).sum();
+        if excess == 0.0 {
+            // A wave that did nothing for longer was launched later.
+            meetings.root_causes[Cause::Idle as usize] += waited as f64;
             return;
         }
-        // Waves may meet at different instructions. The first to arrive is the one that loses most.
-        let meetings = self.by_row.entry(first.row).or_default();
-        let spread = last.arrived - first.arrived;
-        meetings.count += 1;
-        meetings.spread = meetings.spread.saturating_add(spread);
-        *meetings.last.entry(meeting.iter().filter(|other| other.wave < last.wave).count()).or_default() += 1;
-        let delay = last.delays.beyond(&first.delays);
-        let blamed = meetings.delayed_at.entry(delay.row).or_default();
-        *blamed = blamed.saturating_add(delay.cycles.min(spread));
+        let each = waited as f64 / excess;
+        meetings
+            .root_causes
+            .iter_mut()
+            .zip(self.causes)
+            .for_each(|(sum, cycles)| *sum += each * f64::from(cycles));
+        let mut listed = [0.0; Cause::COUNT];
+        self.delays.iter().for_each(|delay| listed[delay.cause as usize] += f64::from(delay.cycles));
+        for &Delay { row, cycles, cause } in &self.delays {
+            let fitting = (f64::from(self.causes[cause as usize]) / listed[cause as usize]).min(1.0);
+            *meetings.delayed_at.entry((row as usize, cause)).or_default() +=
+                each * fitting * f64::from(cycles);
+        }
     }
+}
+
+/// Whether the waves that share a SIMD were at the same barrier, if any do.
+fn is_lockstep(meeting: &[Passage]) -> Option<bool> {
+    let with_partner = |(index, passage): (usize, &Passage)| {
+        meeting[..index]
+            .iter()
+            .find(|earlier| earlier.simd() == passage.simd())
+            .map(|partner| partner.row == passage.row)
+    };
+    meeting.iter().enumerate().filter_map(with_partner).reduce(|one, other| one && other)
 }
 
 /// How many of the passages at the front were released together with the first.

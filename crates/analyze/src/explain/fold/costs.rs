@@ -2,7 +2,7 @@
 
 use crate::explain::noise::Grouped;
 use crate::explain::replay::{Awaited, Step, row_of};
-use crate::explain::{Cause, Causes, Cycles};
+use crate::explain::{Cause, Causes, Cycles, FirstPass};
 
 /// An instruction has one cause of issue, one of stall, idle time, and the five kinds of wait.
 const CELLS: usize = 8;
@@ -41,6 +41,47 @@ pub struct Row {
     pub waits: Vec<(usize, Edge)>,
     /// The fewest cycles until the same wave's next matrix instruction.
     pub least_spacing: Option<u64>,
+    pub details: Details,
+}
+
+/// The sums of a line that only some executions add to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Details {
+    pub first_pass: FirstPass,
+    pub inferred_hits: u64,
+    /// Of a load: the cycles from its issue to the end of the wait that retired it.
+    pub in_flight: u64,
+    /// Of an access: how often it was next in line at its port, and for how long.
+    pub turns: u64,
+    pub turn_cycles: u64,
+    /// Of a wait: the cycles in which it drained loads that the wait before had left in flight, unused.
+    pub draining: u64,
+    /// Of a wait: the cycles of it that were a wave's first wait for a vector load.
+    pub first_load: u64,
+}
+
+impl Details {
+    pub fn add(&mut self, more: &Self) {
+        for (sum, more) in [
+            (&mut self.first_pass.hits, more.first_pass.hits),
+            (&mut self.first_pass.cycles, more.first_pass.cycles),
+            (&mut self.first_pass.idle_cycles, more.first_pass.idle_cycles),
+            (&mut self.inferred_hits, more.inferred_hits),
+            (&mut self.in_flight, more.in_flight),
+            (&mut self.turns, more.turns),
+            (&mut self.turn_cycles, more.turn_cycles),
+            (&mut self.draining, more.draining),
+            (&mut self.first_load, more.first_load),
+        ] {
+            add(sum, more);
+        }
+    }
+}
+
+/// A corrupt trace must not make a sum overflow.
+#[inline]
+pub fn add(sum: &mut u64, more: u64) {
+    *sum = sum.saturating_add(more);
 }
 
 impl Default for Row {
@@ -52,6 +93,7 @@ impl Default for Row {
             grouped: Grouped::default(),
             waits: Vec::new(),
             least_spacing: None,
+            details: Details::default(),
         }
     }
 }
@@ -80,7 +122,8 @@ impl Row {
     }
 
     pub fn add_to(&self, causes: &mut Causes) {
-        self.cell_causes.iter().zip(self.cells).for_each(|(&cause, cycles)| causes[cause] += cycles);
+        let used = self.cell_causes.iter().zip(self.cells).filter(|(_, cycles)| *cycles != Cycles::default());
+        used.for_each(|(&cause, cycles)| causes[cause] += cycles);
     }
 }
 
@@ -138,6 +181,7 @@ impl Edge {
 pub fn record_wait(rows: &mut [Row], wait: &Step<'_>) {
     for operation in wait.retired {
         edge(rows, operation, wait).retired.add(Occasions::of(operation, wait));
+        add(&mut rows[row_of(operation.line)].details.in_flight, wait.end().saturating_sub(operation.issued));
     }
     if let Some(blame) = wait.blame {
         edge(rows, &blame.culprit, wait).merge(&Edge {

@@ -5,11 +5,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use wavetap_core::Pc;
+use wavetap_decode::Line;
+use wavetap_isa::flow::Graph;
+use wavetap_store::Program;
 
-use super::presence::Presence;
+use super::coverage::{Coverage, Seat};
 use crate::explain::Phases;
 use crate::explain::distribution::Samples;
-use crate::explain::flow::{Flow, Flows};
+use crate::explain::graphs::Graphs;
 use crate::explain::replay::{Role, Step};
 
 /// Calls nested more deeply are taken for plain jumps.
@@ -20,7 +23,8 @@ const DEEPEST_CALL: usize = 64;
 pub struct Spot {
     /// The innermost loop around it, as an index into [`Loops::tallies`].
     pub in_loop: Option<u32>,
-    is_header: bool,
+    /// How many of the loops around it, from the innermost on, have it as the first instruction that leaves a token.
+    starts: u8,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,8 +38,7 @@ pub struct LoopTally {
     pub iterations: u64,
     pub durations: Samples,
     pub phases: Phases,
-    /// For each SIMD, when it had a wave in the loop.
-    pub presence: Vec<Presence>,
+    pub coverage: Coverage,
 }
 
 /// The loops that the waves of one trace have reached.
@@ -43,30 +46,34 @@ pub struct LoopTally {
 pub struct Loops {
     pub tallies: Vec<LoopTally>,
     by_header: HashMap<Pc, u32>,
-    flows: Vec<Arc<Flow>>,
+    graphs: Vec<Arc<Graph>>,
+    /// For each of `tallies`, the instruction that shows that an iteration began.
+    first_tokens: Vec<Pc>,
 }
 
 impl Loops {
     /// Finds the loop around `pc`, and the start of its basic block.
-    pub fn locate(&mut self, pc: Pc, flows: &Flows<'_>) -> (Spot, Pc) {
-        let known = self.flows.iter().rev().find(|flow| flow.block_at(pc).is_some()).cloned();
-        let flow = known.unwrap_or_else(|| {
-            let flow = flows.around(pc);
-            self.flows.extend(flow.block_at(pc).map(|_| flow.clone()));
-            flow
+    pub fn locate(&mut self, pc: Pc, graphs: &Graphs<'_>) -> (Spot, Pc) {
+        let known = self.graphs.iter().rev().find(|graph| graph.block_at(pc).is_some()).cloned();
+        let graph = known.unwrap_or_else(|| {
+            let graph = graphs.around(pc);
+            self.graphs.extend(graph.block_at(pc).map(|_| graph.clone()));
+            graph
         });
-        let Some(block) = flow.block_at(pc) else { return (Spot::default(), pc) };
-        let in_loop = block.in_loop.map(|index| self.register(&flow, index));
-        let is_header = block.in_loop.is_some_and(|index| flow.loops[index].header == pc);
-        (Spot { in_loop, is_header }, block.first)
+        let Some(block) = graph.block_at(pc) else { return (Spot::default(), pc) };
+        let in_loop = block.in_loop.map(|index| self.register(&graph, index, graphs.program));
+        let outwards = in_loop.into_iter().flat_map(|id| self.tallies[id as usize].nest.iter().rev());
+        let starts = outwards.take_while(|&&id| self.first_tokens[id as usize] == pc).count() as u8;
+        (Spot { in_loop, starts }, block.first)
     }
 
-    fn register(&mut self, flow: &Flow, index: usize) -> u32 {
-        let found = flow.loops[index];
+    fn register(&mut self, graph: &Graph, index: usize, program: &Program) -> u32 {
+        let found = graph.loops()[index];
         if let Some(&id) = self.by_header.get(&found.header) {
             return id;
         }
-        let parent = found.parent.map(|parent| self.register(flow, parent));
+        let parent = found.parent.map(|parent| self.register(graph, parent, program));
+        self.first_tokens.push(first_token(program, found.header));
         let id = self.tallies.len() as u32;
         let around = parent.map_or(&[][..], |parent| &self.tallies[parent as usize].nest);
         let nest = [around, &[id]].concat();
@@ -81,6 +88,16 @@ impl Loops {
     }
 }
 
+/// The first instruction from `pc` on that leaves a token, unlike `s_delay_alu`.
+fn first_token(program: &Program, mut pc: Pc) -> Pc {
+    // The decoder knows which instructions are silent, and makes equal lines of them.
+    let silent = Line::from_text("s_delay_alu", 4);
+    while let Some(hint) = program.instruction(pc).filter(|at| Line::from_text(&at.mnemonic, 4) == silent) {
+        pc = pc.offset(hint.size as i64);
+    }
+    pc
+}
+
 #[derive(Debug)]
 struct Visit {
     id: u32,
@@ -93,9 +110,7 @@ struct Visit {
 #[derive(Debug, Default)]
 pub struct WaveLoops {
     begin: u64,
-    simd: usize,
-    /// No wave of the SIMD will report anything before this time.
-    pub horizon: u64,
+    pub seat: Seat,
     /// Outermost first.
     visits: Vec<Visit>,
     /// For each call in progress, the number of visits that belong to its callers.
@@ -107,12 +122,12 @@ pub struct WaveLoops {
 
 impl WaveLoops {
     pub fn new(begin: u64, simd: usize) -> Self {
-        Self { begin, simd, ..Self::default() }
+        Self { begin, seat: Seat::on(simd), ..Self::default() }
     }
 
     #[inline]
     pub fn step(&mut self, step: &Step<'_>, spot: Spot, tallies: &mut [LoopTally]) {
-        if (spot.in_loop != self.current || spot.is_header) && step.line.is_some() && step.is_hit {
+        if (spot.in_loop != self.current || spot.starts != 0) && step.line.is_some() && step.is_hit {
             self.move_to(spot, step.start.0 as u64, tallies);
         }
     }
@@ -134,8 +149,15 @@ impl WaveLoops {
     /// Counts the time so far, so that a wave which never leaves its loop holds nothing up.
     pub fn pause(&mut self, now: u64, tallies: &mut [LoopTally]) {
         for visit in &mut self.visits {
-            tallies[visit.id as usize].count(visit.counted..now, self.simd, self.horizon);
+            tallies[visit.id as usize].count(visit.counted..now, &self.seat);
             visit.counted = now;
+        }
+    }
+
+    /// Notes that the wave's last load in flight has arrived.
+    pub fn end_loads(&mut self, now: u64, tallies: &mut [LoopTally]) {
+        for visit in &self.visits {
+            tallies[visit.id as usize].coverage.end_loads(visit.counted..now, &self.seat);
         }
     }
 
@@ -154,10 +176,13 @@ impl WaveLoops {
     }
 
     fn move_to(&mut self, spot: Spot, now: u64, tallies: &mut [LoopTally]) {
+        // Within one loop, only that loop starts again.
+        let mut starts = usize::from(spot.starts.min(1));
         if spot.in_loop != self.current {
             self.change_loop(spot.in_loop, now, tallies);
+            starts = spot.starts.into();
         }
-        if let (true, Some(visit)) = (spot.is_header, self.visits.last_mut()) {
+        for visit in self.visits.iter_mut().rev().take(starts) {
             let tally = &mut tallies[visit.id as usize];
             tally.iterations += 1;
             if let Some(start) = visit.iteration_start.replace(now) {
@@ -199,7 +224,7 @@ impl WaveLoops {
     fn leave_all_but(&mut self, kept: usize, now: u64, tallies: &mut [LoopTally]) {
         for visit in self.visits.drain(kept..) {
             let tally = &mut tallies[visit.id as usize];
-            tally.count(visit.counted..now, self.simd, self.horizon);
+            tally.count(visit.counted..now, &self.seat);
             if let Some(start) = visit.iteration_start {
                 tally.durations.add(now.saturating_sub(start));
             }
@@ -209,12 +234,9 @@ impl WaveLoops {
 }
 
 impl LoopTally {
-    fn count(&mut self, inside: Range<u64>, simd: usize, horizon: u64) {
+    fn count(&mut self, inside: Range<u64>, seat: &Seat) {
         add(&mut self.phases.inside, inside.clone());
-        if self.presence.len() <= simd {
-            self.presence.resize(simd + 1, Presence::default());
-        }
-        self.presence[simd].add(inside, horizon);
+        self.coverage.add(inside, seat);
     }
 }
 

@@ -1,31 +1,35 @@
 //! Folds the records of one shader engine as they stream. Memory follows the code and the live waves.
 
+mod approach;
 pub mod barriers;
 mod busy;
 pub mod costs;
+pub mod coverage;
+pub mod executions;
 mod exposure;
 pub mod loops;
+mod port;
 mod presence;
 pub mod signals;
 mod track;
 pub mod waves;
 
-use wavetap_core::{Cycle, Generation, Pc, WavePlace};
+use wavetap_core::{Cycle, Pc, WavePlace};
 use wavetap_decode::{
     CounterSample, Dispatch, Listing, Occupancy, RealtimeSample, ShaderData, Sink, WavePiece,
 };
-use wavetap_store::Program;
 
 use self::barriers::Barriers;
 use self::costs::Row;
+use self::coverage::Coverage;
 use self::exposure::Exposure;
 use self::loops::{Loops, Spot};
-use self::presence::Presence;
+use self::port::Port;
 use self::signals::Signals;
 use self::track::{Tables, Track};
 use self::waves::WaveTally;
 use super::Simd;
-use super::flow::Flows;
+use super::graphs::Graphs;
 use super::noise::Workgroups;
 use super::replay::{LineFacts, WaveReplay, cycles, row_of};
 use crate::residency::Residency;
@@ -43,7 +47,6 @@ pub struct Address {
 struct SimdFold {
     totals: Simd,
     exposure: Exposure,
-    presence: Presence,
 }
 
 /// A wave that has more pieces to come.
@@ -59,12 +62,14 @@ struct LiveWave {
 #[derive(Debug)]
 pub struct EngineFold<'p> {
     engine: u32,
-    generation: Generation,
-    flows: &'p Flows<'p>,
+    graphs: &'p Graphs<'p>,
     settled: u64,
     live: Vec<LiveWave>,
     simds: Vec<SimdFold>,
     workgroups: Workgroups,
+    lds: Port,
+    address_path: Port,
+    pub coverage: Coverage,
     pub facts: LineFacts<'p>,
     /// These three are indexed by row. The rows of unmatched instructions have no address.
     pub rows: Vec<Row>,
@@ -78,17 +83,19 @@ pub struct EngineFold<'p> {
 }
 
 impl<'p> EngineFold<'p> {
-    pub fn new(engine: u32, program: &'p Program, flows: &'p Flows<'p>) -> Self {
-        let facts = LineFacts::new(program);
+    pub fn new(engine: u32, graphs: &'p Graphs<'p>) -> Self {
+        let facts = LineFacts::new(graphs.program);
         let unmatched_rows = facts.ops().len();
         Self {
             engine,
-            generation: program.generation(),
-            flows,
+            graphs,
             settled: 0,
             live: Vec::new(),
             simds: Vec::new(),
             workgroups: Workgroups::new(engine),
+            lds: Port::default(),
+            address_path: Port::default(),
+            coverage: Coverage::default(),
             facts,
             rows: vec![Row::default(); unmatched_rows],
             spots: vec![Spot::default(); unmatched_rows],
@@ -108,12 +115,14 @@ impl<'p> EngineFold<'p> {
             self.retire(wave, None, false);
         }
         self.residency.finish(end);
-        let totals = |simd: &mut SimdFold| Simd {
-            resident_cycles: simd.presence.finish(),
+        self.lds.finish(&mut self.rows);
+        self.address_path.finish(&mut self.rows);
+        let totals = |(index, simd): (usize, &mut SimdFold)| Simd {
+            resident_cycles: self.coverage.simd_cycles(index),
             busy_cycles: simd.exposure.finish(&mut self.rows),
             ..simd.totals.clone()
         };
-        self.simds.iter_mut().map(totals).filter(|simd| simd.waves > 0).collect()
+        self.simds.iter_mut().enumerate().map(totals).filter(|simd| simd.waves > 0).collect()
     }
 
     pub fn pc(&self, row: usize) -> Option<Pc> {
@@ -123,7 +132,7 @@ impl<'p> EngineFold<'p> {
     fn learn_lines(&mut self, listing: &Listing) {
         for (line, pc) in listing.lines_from(self.facts.known_lines()) {
             debug_assert_eq!(row_of(line), self.rows.len());
-            let (spot, block) = self.loops.locate(pc, self.flows);
+            let (spot, block) = self.loops.locate(pc, self.graphs);
             self.rows.push(Row::default());
             self.spots.push(spot);
             self.addresses.push(Some(Address { pc, block }));
@@ -150,9 +159,9 @@ impl<'p> EngineFold<'p> {
         })
     }
 
-    /// No wave of the SIMD will report a cycle before this. A wave's idle time starts where it left off.
-    fn horizon(&self, simd: usize) -> u64 {
-        let waves = self.live.iter().filter(|wave| wave.simd == simd);
+    /// No wave of this SIMD, or of any, will report a cycle before this. A wave's idle time starts where it left off.
+    fn horizon(&self, simd: Option<usize>) -> u64 {
+        let waves = self.live.iter().filter(|wave| simd.is_none_or(|simd| wave.simd == simd));
         waves.map(|wave| wave.replay.reached()).fold(self.settled, u64::min)
     }
 
@@ -179,24 +188,31 @@ impl Sink for EngineFold<'_> {
             self.live.swap_remove(index);
             return self.waves.add_untraced(cycles(end.time).saturating_sub(cycles(piece.wave.begin)));
         }
-        let horizon = self.horizon(self.live[index].simd);
+        let (horizon, simd_horizon) = (self.horizon(None), self.horizon(Some(self.live[index].simd)));
         let LiveWave { simd, replay, track, .. } = &mut self.live[index];
-        let SimdFold { exposure, presence, .. } = &mut self.simds[*simd];
-        exposure.advance(horizon, piece.instructions.len(), &mut self.rows);
+        let exposure = &mut self.simds[*simd].exposure;
+        exposure.advance(simd_horizon, piece.instructions.len(), &mut self.rows);
         self.barriers.advance(self.settled);
-        track.loops.horizon = horizon;
+        self.lds.advance(horizon, &mut self.rows);
+        self.address_path.advance(horizon, &mut self.rows);
+        track.loops.seat.horizon = horizon;
 
-        let start = replay.reached();
         let mut tables = Tables {
             rows: &mut self.rows,
             spots: &self.spots,
             loops: &mut self.loops.tallies,
             barriers: &mut self.barriers,
             exposure,
-            is_gfx9: self.generation == Generation::Gfx9,
+            coverage: &mut self.coverage,
+            lds: &mut self.lds,
+            address_path: &mut self.address_path,
+            barrier_has_message: self.facts.timing().barrier_has_message,
         };
         replay.feed(piece, listing, &mut self.facts, |step| track.step(step, &mut tables));
-        presence.add(start..replay.reached(), horizon);
+        let inferred =
+            piece.inferred.iter().filter_map(|&index| piece.instructions.get(index as usize)?.line);
+        inferred.for_each(|line| self.rows[row_of(line)].details.inferred_hits += 1);
+        track.end_piece(replay.reached(), &mut self.coverage);
 
         match piece.end {
             None => track.loops.pause(replay.reached(), &mut self.loops.tallies),

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 const BATCH: usize = 64;
 /// Beyond this, the older half counts as final even if a sleeping wave might still overlap it.
-const MOST_INTERVALS: usize = 1 << 12;
+/// Decoded output delivers each wave whole, so there is room for a long wave's.
+const MOST_INTERVALS: usize = 1 << 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Presence {
@@ -19,7 +20,12 @@ pub struct Presence {
 impl Presence {
     /// No later interval will start before `horizon`.
     pub fn add(&mut self, cycles: Range<u64>, horizon: u64) {
-        self.open.push(cycles);
+        match self.open.last_mut() {
+            Some(last) if last.start <= cycles.start && cycles.start <= last.end => {
+                last.end = last.end.max(cycles.end)
+            }
+            _ => self.open.push(cycles),
+        }
         if self.open.len() >= 2 * self.left + BATCH {
             self.count_until(horizon);
             if self.open.len() > MOST_INTERVALS {
@@ -35,7 +41,14 @@ impl Presence {
     }
 
     fn count_until(&mut self, horizon: u64) {
-        self.open.sort_unstable_by_key(|cycles| cycles.start);
+        self.open.sort_by_key(|cycles| cycles.start);
+        self.open.dedup_by(|later, earlier| {
+            let overlaps = later.start <= earlier.end;
+            if overlaps {
+                earlier.end = earlier.end.max(later.end);
+            }
+            overlaps
+        });
         let passed = self.open.partition_point(|cycles| cycles.start <= horizon);
         for cycles in self.open.drain(..passed) {
             self.total += cycles.end.saturating_sub(cycles.start.max(self.counted));

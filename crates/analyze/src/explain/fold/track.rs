@@ -1,17 +1,18 @@
 //! Hands each step of one wave to the analyses. This is the hot loop.
 
-use wavetap_decode::Wave;
+use wavetap_decode::{Category, Wave};
 
-use super::barriers::{Approach, Barriers};
+use super::approach::Approach;
+use super::barriers::Barriers;
 use super::costs::{self, Row};
+use super::coverage::Coverage;
 use super::exposure::Exposure;
 use super::loops::{LoopTally, Spot, WaveLoops};
+use super::port::Port;
 use super::waves::{CauseCycles, FinishedWave};
+use crate::explain::hardware::access::Traffic;
 use crate::explain::replay::{Role, Step, cycles};
 use crate::explain::{Cause, WaveCost};
-
-/// In cycles. Real gfx12 traces show eight instructions in the queue.
-const LONGEST_MATRIX_QUEUE: u64 = 512;
 
 /// What the waves of an engine share.
 pub struct Tables<'a> {
@@ -21,7 +22,23 @@ pub struct Tables<'a> {
     pub barriers: &'a mut Barriers,
     /// That of the wave's SIMD.
     pub exposure: &'a mut Exposure,
-    pub is_gfx9: bool,
+    /// That of the whole kernel.
+    pub coverage: &'a mut Coverage,
+    pub lds: &'a mut Port,
+    pub address_path: &'a mut Port,
+    pub barrier_has_message: bool,
+}
+
+/// A wave's vector loads, scratch aside.
+#[derive(Debug, Default)]
+struct Loads {
+    /// The position of the newest among the wave's instructions.
+    newest: u64,
+    /// When the wave last came to have none in flight.
+    none_since: Option<u64>,
+    has_waited: bool,
+    /// Whether the last wait left some in flight, and LDS has not been read since.
+    were_spared: bool,
 }
 
 #[derive(Debug)]
@@ -29,14 +46,16 @@ pub struct Track {
     engine: u32,
     wave: Wave,
     group: usize,
+    piece_start: u64,
     causes: CauseCycles,
     matrix_cycles: u64,
     /// The row of the last matrix instruction, and when it issued.
     last_matrix: Option<(usize, u64)>,
-    /// When the matrix unit is done with this wave's instructions so far.
-    matrix_free: u64,
     /// The row, the cause and the length of the last issue.
     last_issue: (usize, Cause, u64),
+    /// A bit for each row that the wave has run.
+    seen: Vec<u64>,
+    loads: Loads,
     approach: Approach,
     pub loops: WaveLoops,
 }
@@ -47,11 +66,13 @@ impl Track {
             engine,
             wave: *wave,
             group,
+            piece_start: cycles(wave.begin),
             causes: CauseCycles::default(),
             matrix_cycles: 0,
             last_matrix: None,
-            matrix_free: 0,
             last_issue: (0, Cause::Idle, 0),
+            seen: Vec::new(),
+            loads: Loads::default(),
             approach: Approach::default(),
             loops: WaveLoops::new(cycles(wave.begin), simd),
         }
@@ -61,18 +82,29 @@ impl Track {
     pub fn step(&mut self, step: &Step<'_>, tables: &mut Tables<'_>) {
         self.loops.step(step, tables.spots[step.row], tables.loops);
         self.charge(step, &mut tables.rows[step.row], tables.exposure);
+        self.note_first_pass(step, tables.rows);
         if step.matrix_cycles != 0 {
             self.use_matrix_unit(step, tables);
         }
         match step.role {
-            Role::Barrier | Role::BarrierSignal => {
-                return tables.barriers.step(step, &self.wave, &mut self.approach, tables.is_gfx9);
+            Role::Plain => {}
+            Role::Barrier | Role::BarrierSignal => return self.at_barrier(step, tables),
+            Role::Memory(_) => self.access(step, tables),
+            Role::Wait(limits) => self.wait(step, limits.loads_left(), tables),
+            Role::End => self.wait(step, None, tables),
+            Role::Call | Role::Return => self.loops.change_function(step, tables.loops),
+            Role::Unmatched => {
+                self.end_loads(step.start.0 as u64, tables);
+                self.loops.change_function(step, tables.loops);
             }
-            Role::Wait(_) | Role::End => costs::record_wait(tables.rows, step),
-            Role::Call | Role::Return | Role::Unmatched => self.loops.change_function(step, tables.loops),
-            _ => {}
+            Role::Sleep(_) => {}
         }
-        self.approach.lose(step.idle + step.stall, step.row);
+        self.approach.lose(step);
+    }
+
+    /// Counts the time in the kernel up to `now`, where a piece ended.
+    pub fn end_piece(&mut self, now: u64, coverage: &mut Coverage) {
+        coverage.add(std::mem::replace(&mut self.piece_start, now)..now, &self.loops.seat);
     }
 
     /// Takes back the last issue's cycles as far as they outlasted the wave, and says how many.
@@ -113,13 +145,84 @@ impl Track {
         }
     }
 
+    #[inline(always)]
+    fn note_first_pass(&mut self, step: &Step<'_>, rows: &mut [Row]) {
+        let (word, bit) = (step.row / 64, 1 << (step.row % 64));
+        if self.seen.get(word).is_some_and(|seen| seen & bit != 0) {
+            return;
+        }
+        if self.seen.len() <= word {
+            self.seen.resize(word + 1, 0);
+        }
+        // The second half of a gfx9 barrier belongs to the same pass.
+        let is_half = matches!(step.role, Role::Barrier) && step.category == Category::Message;
+        self.seen[word] |= if is_half { 0 } else { bit };
+        let first = &mut rows[step.row].details.first_pass;
+        first.hits += u64::from(step.is_hit);
+        costs::add(&mut first.cycles, step.idle + step.stall + step.issue);
+        costs::add(&mut first.idle_cycles, step.idle);
+    }
+
+    fn at_barrier(&mut self, step: &Step<'_>, tables: &mut Tables<'_>) {
+        self.approach.arrive(step);
+        let is_message = tables.barrier_has_message && step.category == Category::Message;
+        if !is_message && matches!(step.role, Role::Barrier) {
+            tables.barriers.add(self.approach.leave(step, &self.wave, &self.causes));
+        }
+    }
+
+    #[inline]
+    fn access(&mut self, step: &Step<'_>, tables: &mut Tables<'_>) {
+        if step.traffic.uses_lds() {
+            self.loads.were_spared &= step.traffic != Traffic::LdsRead;
+            tables.lds.add(step);
+        } else if step.traffic.uses_address_path() {
+            tables.address_path.add(step);
+        }
+        if step.traffic.is_load() {
+            self.loads.newest = step.ordinal;
+            if self.loops.seat.loading_since.is_none() {
+                let now = step.issue_start();
+                self.loops.seat.loading_since = Some(now);
+                let gap = self.loads.none_since.map_or(0, |since| now.saturating_sub(since));
+                costs::add(&mut tables.coverage.between_loads, gap);
+            }
+        }
+    }
+
+    #[inline]
+    fn wait(&mut self, step: &Step<'_>, loads_left: Option<u8>, tables: &mut Tables<'_>) {
+        costs::record_wait(tables.rows, step);
+        if step.stall_cause == Cause::WaitLoad {
+            let details = &mut tables.rows[step.row].details;
+            if !std::mem::replace(&mut self.loads.has_waited, true) {
+                costs::add(&mut details.first_load, step.stall);
+            }
+            if self.loads.were_spared && loads_left == Some(0) {
+                costs::add(&mut details.draining, step.stall);
+            }
+        }
+        if self.loops.seat.loading_since.is_some() {
+            if step.retired.iter().any(|operation| operation.ordinal == self.loads.newest) {
+                self.end_loads(step.end(), tables);
+            } else if loads_left.is_some() {
+                self.loads.were_spared = true;
+            }
+        }
+    }
+
+    fn end_loads(&mut self, now: u64, tables: &mut Tables<'_>) {
+        if self.loops.seat.loading_since.is_some() {
+            self.loops.end_loads(now, tables.loops);
+            tables.coverage.end_loads(self.piece_start..now, &self.loops.seat);
+            self.loops.seat.loading_since = None;
+            (self.loads.none_since, self.loads.were_spared) = (Some(now), false);
+        }
+    }
+
     fn use_matrix_unit(&mut self, step: &Step<'_>, tables: &mut Tables<'_>) {
-        let busy = u64::from(step.matrix_cycles);
-        self.matrix_cycles += busy;
-        // From gfx11 on, matrix instructions issue into a queue, ahead of the unit.
-        let start = self.matrix_free.clamp(step.issued, step.issued + LONGEST_MATRIX_QUEUE);
-        self.matrix_free = start + busy;
-        tables.exposure.work(start..self.matrix_free);
+        self.matrix_cycles += u64::from(step.matrix_cycles);
+        tables.exposure.work(self.loops.seat.occupy_matrix(step));
         if let Some((row, issued)) = self.last_matrix.replace((step.row, step.issued)) {
             let least = &mut tables.rows[row].least_spacing;
             *least = Some(step.issued.saturating_sub(issued).min(least.unwrap_or(u64::MAX)));

@@ -2,7 +2,7 @@
 
 use crate::explain::distribution::Samples;
 use crate::explain::noise::Grouped;
-use crate::explain::{Cause, WaveCost, Waves, ratio};
+use crate::explain::{Cause, Distribution, WaveCost, Waves, ratio};
 
 /// Cycles by cause, indexed by `cause as usize`.
 pub type CauseCycles = [u64; Cause::ALL.len()];
@@ -21,6 +21,7 @@ pub struct FinishedWave<'a> {
 pub struct WaveTally {
     waves: Waves,
     lifetimes: Samples,
+    work: Samples,
     pub cycles: u64,
     /// The lifetimes of the waves that have no instructions, which count nowhere else.
     pub untraced_cycles: u64,
@@ -37,9 +38,10 @@ impl WaveTally {
             grouped.add(wave.group, cycles);
         }
         if wave.is_complete {
-            let efficiency = ratio(wave.matrix_cycles, wave.cost.cycles);
+            let efficiency = ratio(wave.matrix_cycles, wave.cost.cycles).min(1.0);
             self.widen_efficiency((efficiency, efficiency));
             self.lifetimes.add(wave.cost.cycles);
+            self.work.add(wave.cost.instructions);
             self.keep_extremes(&wave.cost);
         }
     }
@@ -57,8 +59,14 @@ impl WaveTally {
         let causes = self.waves.grouped_causes.iter_mut().zip(&other.waves.grouped_causes);
         causes.for_each(|(mine, theirs): (&mut Grouped, _)| *mine += theirs);
         self.lifetimes.merge(&other.lifetimes);
+        self.work.merge(&other.work);
         other.matrix_efficiency_range.into_iter().for_each(|range| self.widen_efficiency(range));
         other.waves.fastest.iter().chain(&other.waves.slowest).for_each(|wave| self.keep_extremes(wave));
+    }
+
+    /// The instructions of each wave that was seen to end.
+    pub fn work(&self) -> Distribution {
+        self.work.distribution()
     }
 
     pub fn into_waves(self) -> Waves {

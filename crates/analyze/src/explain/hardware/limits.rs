@@ -1,7 +1,8 @@
 //! How many waves fit on a SIMD.
 
-use wavetap_core::{Generation, Target};
+use wavetap_core::Target;
 
+use super::Family;
 use crate::explain::{Limit, Resource, Resources};
 
 /// A workgroup spreads over the four SIMDs of a gfx9 compute unit or of a later WGP, which share an LDS.
@@ -61,11 +62,25 @@ pub fn of(target: Target, needs: &Resources) -> Vec<Limit> {
         let more = group.fitting(group.waves_per_simd(workgroups)) + 1;
         limits.push(limit(Resource::Lds, workgroups, lds.largest_need_of(more)));
     }
-    if let (Some(need), Generation::Gfx9) = (needs.sgprs, target.generation()) {
+    let shares_sgprs = Family::of(target.generation()).is_some_and(|family| family.shares_sgprs);
+    if let Some(need) = needs.sgprs.filter(|_| shares_sgprs) {
         limits.push(by_registers(Resource::Sgprs, waves_with_sgprs(need), &most_sgprs_of));
     }
     limits.sort_by_key(|limit| limit.waves_per_simd);
     limits
+}
+
+/// Whether one workgroup with these needs can be launched at all, and this many waves fit on a SIMD.
+pub fn allows(target: Target, needs: &Resources, waves: u32) -> bool {
+    let (capacity, family) = (target.capacity(), Family::of(target.generation()));
+    let units = family.map_or(1, |family| family.units_per_place);
+    // Where a SIMD has 512 registers a lane, a wave can have them all. Elsewhere it can name 256.
+    let most_vgprs = if capacity.vgprs == 512 { 512 } else { 256 };
+    needs.lds_bytes.is_none_or(|bytes| bytes <= capacity.lds_bytes / units)
+        && needs
+            .vgprs
+            .is_none_or(|vgprs| vgprs <= most_vgprs && vgprs.saturating_mul(waves) <= capacity.vgprs)
+        && of(target, needs).first().is_some_and(|limit| limit.waves_per_simd >= waves)
 }
 
 /// A workgroup is resident whole or not at all.

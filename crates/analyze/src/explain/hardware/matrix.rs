@@ -7,12 +7,35 @@ use wavetap_core::{Generation, Target};
 use wavetap_isa::{Class, Instruction};
 use wavetap_store::{Operation, Program};
 
+use super::Family;
+
 /// Parts that a mnemonic must all contain, and its cycles. The first row that fits applies.
 type Table = &'static [(&'static [&'static str], u8)];
 
+/// The matrix unit of one generation.
+#[derive(Debug)]
+pub struct Unit {
+    cycles: Table,
+    /// Reads the formats of the A and B operands, from an opcode that has a choice.
+    formats: Option<fn(&Instruction) -> [u32; 2]>,
+}
+
+impl Unit {
+    pub fn exists(&self) -> bool {
+        !self.cycles.is_empty()
+    }
+}
+
+pub const NONE: Unit = Unit { cycles: &[], formats: None };
+pub const MFMA: Unit = Unit { cycles: MFMA_CYCLES, formats: Some(mfma_formats) };
+pub const GFX11_WMMA: Unit = Unit { cycles: &[(&["iu4"], 16), (&[], 32)], formats: None };
+pub const GFX12_WMMA: Unit = Unit { cycles: &[(&["f16"], 16), (&[], 8)], formats: None };
+pub const GFX1250_WMMA: Unit =
+    Unit { cycles: &[(&["_iu"], 16), (&["x4_f32"], 16), (&[], 8)], formats: Some(wmma_formats) };
+
 /// gfx908 and gfx90a put no `_` after the shape; gfx942 and gfx950 do, and run single blocks of narrow
 /// types twice as fast.
-const MFMA: Table = &[
+const MFMA_CYCLES: Table = &[
     (&["f64_4x4x"], 16),
     (&["f64_16x16x"], 32),
     (&["_4x4x"], 8),
@@ -31,9 +54,6 @@ const MFMA: Table = &[
     (&["_16x16x"], 32),
     (&["_32x32x"], 64),
 ];
-const GFX11_WMMA: Table = &[(&["iu4"], 16), (&[], 32)];
-const GFX12_WMMA: Table = &[(&["f16"], 16), (&[], 8)];
-const GFX1250_WMMA: Table = &[(&["_iu"], 16), (&["x4_f32"], 16), (&[], 8)];
 
 /// The operand formats of `f8f6f4` opcodes are FP8, BF8, FP6, BF6 and FP4, from 0.
 const BF8: u32 = 1;
@@ -62,32 +82,43 @@ pub fn is_checked(generation: Generation, mnemonic: &str, cycles: u8) -> bool {
 
 fn of_mnemonic(generation: Generation, target: Option<Target>, mnemonic: &str) -> u8 {
     let is_gfx950 = target.is_some_and(|target| target.version() == (9, 5, 0));
-    let table = match generation {
-        Generation::Gfx9 if is_gfx950 && mnemonic.contains("f64_16x16x") => return 64,
-        Generation::Gfx9 => MFMA,
-        Generation::Gfx10 | Generation::Gfx11 => GFX11_WMMA,
-        Generation::Gfx12 => GFX12_WMMA,
-        _ => GFX1250_WMMA,
-    };
+    if is_gfx950 && mnemonic.contains("f64_16x16x") {
+        return 64;
+    }
+    let table = Family::of(generation).map_or(NONE.cycles, |family| family.matrix.cycles);
     let row = table.iter().find(|(parts, _)| parts.iter().all(|part| mnemonic.contains(part)));
     row.map_or(0, |&(_, cycles)| cycles)
 }
 
+/// The multiplies and adds of one execution, from the shape in its mnemonic.
+pub fn operations(mnemonic: &str) -> u64 {
+    let leading_number = |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u64>().ok();
+    let shape = |part: &str| part.splitn(3, 'x').map(leading_number).product::<Option<u64>>();
+    let products = mnemonic.split('_').filter(|part| part.contains('x')).find_map(shape);
+    let blocks = mnemonic.split('_').find_map(|part| part.strip_suffix('b')?.parse::<u64>().ok());
+    products.unwrap_or(0).saturating_mul(blocks.unwrap_or(1)).saturating_mul(2)
+}
+
 fn has_8bit_operand(program: &Program, operation: &Operation) -> bool {
-    match operation.encoded {
-        Some(instruction) => formats(&instruction).iter().any(|&format| format <= BF8),
+    let formats = Family::of(program.generation()).and_then(|family| family.matrix.formats);
+    match operation.encoded.zip(formats) {
+        Some((instruction, formats)) => formats(&instruction).iter().any(|&format| format <= BF8),
         None => program.text(operation.pc).is_none_or(|text| text_has_8bit_operand(&text)),
     }
 }
 
-/// The formats of the A and B operands. A scaled instruction has them in its second half.
-fn formats(instruction: &Instruction) -> [u32; 2] {
-    let half: u32 = if instruction.size() > 8 { 64 } else { 0 };
-    let bits = |low: u32, width| instruction.bits(half + low, width);
-    match instruction.generation() {
-        Generation::Gfx9 => [bits(8, 3), bits(61, 3)],
-        _ => [bits(11, 3), bits(59, 2) | bits(14, 1) << 2],
-    }
+/// A scaled instruction has its formats in its second half.
+fn format_bits(instruction: &Instruction, low: u32, width: u32) -> u32 {
+    instruction.bits(if instruction.size() > 8 { 64 + low } else { low }, width)
+}
+
+fn mfma_formats(instruction: &Instruction) -> [u32; 2] {
+    [format_bits(instruction, 8, 3), format_bits(instruction, 61, 3)]
+}
+
+fn wmma_formats(instruction: &Instruction) -> [u32; 2] {
+    let bits = |low, width| format_bits(instruction, low, width);
+    [bits(11, 3), bits(59, 2) | bits(14, 1) << 2]
 }
 
 /// An operand whose format is not given is FP8.
@@ -129,6 +160,12 @@ mod tests {
             let target: Target = target.parse().unwrap();
             assert_eq!(of_mnemonic(target.generation(), Some(target), mnemonic), cycles, "{mnemonic}");
         }
+    }
+
+    #[test]
+    fn operations_follow_the_shape() {
+        let mnemonics = ["v_mfma_f32_32x32x8f16", "v_mfma_f32_4x4x4_16b_f16", "v_mfma_f32_16x16x8_xf32"];
+        assert_eq!(mnemonics.map(operations), [16_384, 2048, 4096]);
     }
 
     #[test]

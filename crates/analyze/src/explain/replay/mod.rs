@@ -3,7 +3,7 @@
 mod op;
 mod queues;
 
-use wavetap_core::{Cycle, Generation};
+use wavetap_core::Cycle;
 use wavetap_decode::{Category, Instruction, LineId, Listing, Wave, WavePiece};
 use wavetap_store::Program;
 
@@ -12,6 +12,8 @@ pub use self::queues::Awaited;
 pub(super) use self::queues::Blame;
 use self::queues::{Limits, Queues};
 use super::Cause;
+use super::hardware::Family;
+use super::hardware::access::Traffic;
 
 /// Rows below this are for instructions without a line, one for each [`Category`].
 const UNMATCHED_ROWS: usize = 16;
@@ -35,13 +37,29 @@ pub(super) fn row_of(line: LineId) -> usize {
 pub struct LineFacts<'p> {
     program: &'p Program,
     ops: Vec<Op>,
+    timing: Timing,
+}
+
+/// The part of a [`Family`] that every step needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Timing {
+    issue_cycles: u64,
+    pub barrier_has_message: bool,
 }
 
 impl<'p> LineFacts<'p> {
     /// Facts about `program`, which are looked up as waves reach its lines.
     pub fn new(program: &'p Program) -> Self {
         let of_number = |number| Op::of_category(Category::from_number(number as u8).unwrap_or_default());
-        Self { program, ops: (0..=UNMATCHED_ROWS).map(of_number).collect() }
+        let timing = Family::of(program.generation()).map(|family| Timing {
+            issue_cycles: family.issue_cycles,
+            barrier_has_message: family.barrier_has_message,
+        });
+        Self {
+            program,
+            ops: (0..=UNMATCHED_ROWS).map(of_number).collect(),
+            timing: timing.unwrap_or_default(),
+        }
     }
 
     /// Learns the lines that are new in `listing`.
@@ -55,6 +73,10 @@ impl<'p> LineFacts<'p> {
     /// The index of the first line that has not been learnt.
     pub(super) fn known_lines(&self) -> usize {
         self.ops.len() - UNMATCHED_ROWS
+    }
+
+    pub(super) fn timing(&self) -> Timing {
+        self.timing
     }
 
     pub(super) fn ops(&self) -> &[Op] {
@@ -90,6 +112,7 @@ pub struct Step<'a> {
     pub retired: &'a [Awaited],
     pub(super) row: usize,
     pub(super) role: &'a Role,
+    pub(super) traffic: Traffic,
     /// When the instruction issued, which may be before `start`.
     pub(super) issued: u64,
     /// Its position among the wave's instructions.
@@ -152,7 +175,7 @@ impl WaveReplay {
         mut each: impl FnMut(&Step<'_>),
     ) {
         facts.update(listing);
-        let is_gfx9 = facts.program.generation() == Generation::Gfx9;
+        let timing = facts.timing;
         let end = piece.end.map(|end| end.time);
         let limit = end.map_or(u64::MAX, cycles);
         let ends_program = |instruction: &Instruction| matches!(facts.op(instruction).1.role, Role::End);
@@ -160,7 +183,7 @@ impl WaveReplay {
         let rest = end.filter(|_| has_rest).map(|time| Instruction { time, ..Instruction::default() });
         for instruction in piece.instructions.iter().chain(&rest) {
             let (row, op) = facts.op(instruction);
-            each(&self.step(instruction, row, op, limit, is_gfx9));
+            each(&self.step(instruction, row, op, limit, timing));
         }
     }
 
@@ -184,10 +207,10 @@ impl WaveReplay {
         row: usize,
         op: &'a Op,
         limit: u64,
-        is_gfx9: bool,
+        timing: Timing,
     ) -> Step<'a> {
         let mut step = self.timed(instruction, row, op, limit);
-        self.after_previous(&mut step, is_gfx9);
+        self.after_previous(&mut step, timing);
         step.ordinal = self.executed;
         self.executed += u64::from(step.is_hit);
         match (&op.role, instruction.line) {
@@ -202,7 +225,7 @@ impl WaveReplay {
                 step.retired = self.queues.retired();
             }
             (Role::End, _) => {
-                self.end_program(&mut step, limit, is_gfx9);
+                self.end_program(&mut step, limit, timing);
                 step.retired = self.queues.retired();
             }
             (&Role::Sleep(most), _) => self.sleep = most.into(),
@@ -235,6 +258,7 @@ impl WaveReplay {
             retired: &[],
             row,
             role: &op.role,
+            traffic: op.traffic,
             issued,
             ordinal: 0,
             is_hit: !matches!(instruction.category, Category::None | Category::Context),
@@ -244,7 +268,7 @@ impl WaveReplay {
 
     /// Applies what the previous instruction means for this one.
     #[inline(always)]
-    fn after_previous(&mut self, step: &mut Step<'_>, is_gfx9: bool) {
+    fn after_previous(&mut self, step: &mut Step<'_>, timing: Timing) {
         if let Some(message) = self.after_message.take() {
             // A gfx9 barrier is a message and then a wait, which tells it apart even without code.
             if step.category == Category::Immediate && (message == step.row || step.line.is_none()) {
@@ -253,19 +277,19 @@ impl WaveReplay {
         } else if self.sleep != 0 && step.idle + step.stall <= std::mem::take(&mut self.sleep) {
             (step.idle, step.stall, step.stall_cause) = (0, step.idle + step.stall, Cause::WaitOther);
         }
-        if is_gfx9 && step.category == Category::Message {
+        if timing.barrier_has_message && step.category == Category::Message {
             self.after_message = Some(step.row);
         }
     }
 
     /// All from the previous instruction to the wave's end is a wait for what is in flight, but for one issue.
-    fn end_program(&mut self, step: &mut Step<'_>, limit: u64, is_gfx9: bool) {
+    fn end_program(&mut self, step: &mut Step<'_>, limit: u64, timing: Timing) {
         if limit != u64::MAX {
             self.reached = self.reached.max(limit);
         }
         let cycles = self.reached - step.start.0 as u64;
         step.blame = self.queues.wait(&Limits::NOTHING_LEFT, self.reached);
-        step.issue = cycles.min(if is_gfx9 { 4 } else { 1 });
+        step.issue = cycles.min(timing.issue_cycles);
         (step.idle, step.stall) = (0, cycles - step.issue);
         step.stall_cause = step.blame.map_or(Cause::Idle, |blame| blame.culprit.cause);
     }

@@ -1,14 +1,14 @@
 //! What the replay needs to know of an instruction, worked out once per line.
 
-use wavetap_core::Generation;
 use wavetap_decode::Category;
 use wavetap_isa::Class;
+use wavetap_isa::flow::{self, Request};
 use wavetap_store::{Operation, Program};
 
 use super::queues::Limits;
 use crate::explain::Cause;
-use crate::explain::hardware::matrix;
-use crate::explain::hardware::requests::{self, Request};
+use crate::explain::hardware::access::Traffic;
+use crate::explain::hardware::{Family, matrix};
 
 /// `s_sleep N` lasts up to N + 1 times this many cycles.
 const SLEEP_QUANTUM: u16 = 64;
@@ -19,6 +19,7 @@ pub struct Op {
     pub stall: Cause,
     pub issue: Cause,
     pub matrix_cycles: u8,
+    pub traffic: Traffic,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +52,7 @@ const CONTROL: (Cause, Cause) = (Cause::StallControl, Cause::IssueControl);
 impl Op {
     pub fn of(program: &Program, operation: &Operation) -> Self {
         let mnemonic = &*operation.mnemonic;
-        let requests = requests::of(program.generation(), operation);
+        let requests = flow::requests(program.generation(), mnemonic, operation.access);
         let plain = if requests[0].is_some() { Role::Memory(requests) } else { Role::Plain };
         let op = match operation.class {
             Class::Matrix => Self::on_unit(plain, MATRIX),
@@ -73,7 +74,7 @@ impl Op {
             Class::Hint | Class::Control => Self::on_unit(plain, (Cause::Idle, Cause::IssueControl)),
             _ => Self::on_unit(plain, CONTROL),
         };
-        Self { matrix_cycles: matrix::busy_cycles(program, operation), ..op }
+        Self { matrix_cycles: matrix::busy_cycles(program, operation), traffic: Traffic::of(operation), ..op }
     }
 
     /// For an instruction of which only the trace tells.
@@ -101,17 +102,17 @@ impl Op {
     }
 
     fn on_unit(role: Role, (stall, issue): (Cause, Cause)) -> Self {
-        Self { role, stall, issue, matrix_cycles: 0 }
+        Self { role, stall, issue, matrix_cycles: 0, traffic: Traffic::None }
     }
 
     /// An instruction that does no work: all its cycles have one cause.
     fn holding(role: Role, cause: Cause) -> Self {
-        Self { role, stall: cause, issue: cause, matrix_cycles: 0 }
+        Self { role, stall: cause, issue: cause, matrix_cycles: 0, traffic: Traffic::None }
     }
 }
 
 fn sleep(program: &Program, operation: &Operation) -> Role {
-    if program.generation() == Generation::Gfx9 {
+    if !Family::of(program.generation()).is_some_and(|family| family.sleep_delays_next) {
         return Role::Plain;
     }
     let from_text = || program.text(operation.pc)?.rsplit(' ').next()?.parse().ok();

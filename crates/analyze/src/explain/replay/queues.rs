@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use wavetap_decode::LineId;
 use wavetap_isa::Counter;
+use wavetap_isa::flow::{Request, RequestKind};
 
 use crate::explain::Cause;
-use crate::explain::hardware::requests::{Request, typical_latency};
 
 /// Room for every [`Counter`].
 const QUEUES: usize = 16;
@@ -46,6 +46,14 @@ pub struct Limits {
 
 impl Limits {
     pub const NOTHING_LEFT: Self = Self { counters: u16::MAX, counts: [0; QUEUES] };
+
+    /// How many vector loads may stay in flight, if it waits for those.
+    #[inline]
+    pub fn loads_left(&self) -> Option<u8> {
+        let named =
+            [Counter::Vm, Counter::Load].into_iter().map(slot).find(|slot| self.counters >> slot & 1 != 0);
+        named.map(|slot| self.counts[slot])
+    }
 }
 
 impl FromIterator<(Counter, u8)> for Limits {
@@ -56,6 +64,28 @@ impl FromIterator<(Counter, u8)> for Limits {
             limits.counts[slot(counter)] = count;
         }
         limits
+    }
+}
+
+/// What waiting for a request counts as.
+fn cause_of(kind: RequestKind) -> Cause {
+    match kind {
+        RequestKind::Load => Cause::WaitLoad,
+        RequestKind::Store => Cause::WaitStore,
+        RequestKind::Lds => Cause::WaitLds,
+        RequestKind::Scalar => Cause::WaitScalar,
+        _ => Cause::WaitOther,
+    }
+}
+
+/// A rough latency in cycles. It only breaks ties between operations that a wait could have been for.
+fn typical_latency(cause: Cause) -> u64 {
+    match cause {
+        Cause::WaitLoad => 800,
+        Cause::WaitStore => 400,
+        Cause::WaitScalar => 250,
+        Cause::WaitLds => 100,
+        _ => 16,
     }
 }
 
@@ -76,7 +106,8 @@ pub struct Queues {
 impl Queues {
     #[inline]
     pub fn push(&mut self, request: Request, line: LineId, issued: u64, ordinal: u64) {
-        let Request { counter, cause, out_of_order } = request;
+        let Request { counter, kind, out_of_order, .. } = request;
+        let cause = cause_of(kind);
         let queue = &mut self.queues[slot(counter)];
         if queue.len() == MOST_IN_FLIGHT {
             queue.pop_front();

@@ -1,15 +1,12 @@
 //! Results about places in the code.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use serde::Serialize;
 use wavetap_core::Pc;
-use wavetap_isa::Class;
 
-use super::MatrixUse;
-use crate::explain::noise::Grouped;
-use crate::explain::{Cause, Causes, Cycles, Distribution};
+use super::{MatrixUse, Measures};
+use crate::explain::{Cause, Causes, Cycles, Distribution, ratio};
 
 /// A line of a source file. It prints without the file's folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -62,39 +59,6 @@ impl Site {
     }
 }
 
-/// The cost of one instruction, with the idle cycles before it.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct InstructionCost {
-    /// The instruction.
-    #[serde(flatten)]
-    pub site: Site,
-    /// The innermost loop around it, as an index into the dispatch's loops.
-    #[serde(rename = "loop")]
-    pub in_loop: Option<usize>,
-    /// How often it ran.
-    pub hits: u64,
-    /// The sum of `causes`.
-    #[serde(flatten)]
-    pub cycles: Cycles,
-    /// Where they went.
-    pub causes: Causes,
-    /// The mnemonic from wavetap's own tables, which does not depend on a disassembler.
-    #[serde(skip)]
-    pub(crate) mnemonic: Cow<'static, str>,
-    #[serde(skip)]
-    pub(crate) class: Class,
-    #[serde(skip)]
-    pub(crate) grouped: Grouped,
-}
-
-impl InstructionCost {
-    /// The mnemonic without the suffix that only names its encoding.
-    pub(crate) fn opcode(&self) -> &str {
-        self.mnemonic.trim_end_matches("_e32").trim_end_matches("_e64")
-    }
-}
-
 /// An instruction that waits for memory: a counter wait, or the end of the program.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -114,6 +78,27 @@ pub struct Wait {
     pub cause: Cause,
     /// Every operation that it retired, the most blamed first.
     pub producers: Vec<Producer>,
+    /// Whether it mostly waits for scratch, and so for every load before that too.
+    pub drains_scratch: bool,
+    /// Whether it mostly drains loads into LDS that the wait before it left in flight, and that nothing has read since.
+    pub drains_newer_stage: bool,
+    /// A higher count that would do for every user of its loads. Only waits that lose much are looked into.
+    pub looser: Option<Looser>,
+    /// The part of its cycles in which it was a wave's first wait for a vector load.
+    #[serde(skip)]
+    pub(crate) first_load_cycles: u64,
+}
+
+/// How far a wait could be loosened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Looser {
+    /// The count in the code.
+    pub written: u8,
+    /// The highest count that is correct, or none if a later wait covers every user.
+    pub count: Option<u8>,
+    /// The newest operation that it would still wait for.
+    pub needed: Option<Pc>,
 }
 
 /// A memory operation that a wait retired.
@@ -159,7 +144,7 @@ pub struct Loop {
     pub waves: u64,
     /// How often it was entered.
     pub entries: u64,
-    /// How often its header ran.
+    /// How often a wave passed its header.
     pub iterations: u64,
     /// Instructions executed in it, inner loops included.
     pub instructions: u64,
@@ -171,6 +156,25 @@ pub struct Loop {
     pub causes: Causes,
     /// The use of the matrix unit, if it has matrix instructions.
     pub matrix: Option<MatrixUse>,
+    /// What bounds it, and how it uses memory and LDS.
+    pub measures: Measures,
+}
+
+impl Loop {
+    /// The mean iterations from an entry to the exit.
+    pub fn iterations_per_entry(&self) -> f64 {
+        ratio(self.iterations, self.entries)
+    }
+
+    /// The mean instructions of an iteration, inner loops included.
+    pub fn instructions_per_iteration(&self) -> f64 {
+        ratio(self.instructions, self.iterations)
+    }
+
+    /// Whether it has a steady state, unlike a retry or a waterfall that is left after a pass or two.
+    pub fn repeats(&self) -> bool {
+        self.iterations > self.entries.saturating_mul(2)
+    }
 }
 
 /// The lifetimes of the waves that entered a loop, cut at its entries and exits.
@@ -218,6 +222,11 @@ pub struct Barrier {
     pub last: Vec<LastArrival>,
     /// The instruction that did most to put the last wave behind the first, if one stands out.
     pub last_delayed_at: Option<Site>,
+    /// Its cycles, by what the last wave did for longer than the first. [`Cause::Barrier`] is what is left after
+    /// the last traced wave came.
+    pub root_causes: Causes,
+    /// The part of its cycles that goes back to waits for scratch.
+    pub scratch_cycles: u64,
 }
 
 /// How often one wave of a workgroup was the last to reach a barrier.

@@ -4,23 +4,30 @@
 
 mod code;
 mod finding;
+mod instruction;
 mod machine;
+mod measures;
 
 use serde::Serialize;
-use wavetap_core::{Target, WavePlace};
+use wavetap_core::{Pc, Target, WavePlace};
 use wavetap_store::{Origin, Verdict};
 
 pub use self::code::{
-    Barrier, Block, InstructionCost, LastArrival, LineCost, LineInfo, Loop, Phases, Producer, Site,
-    SourceLine, Wait,
+    Barrier, Block, LastArrival, LineCost, LineInfo, Loop, Looser, Phases, Producer, Site, SourceLine, Wait,
 };
-pub use self::finding::{Finding, FindingKind};
+pub use self::finding::{Confidence, Finding, FindingKind, Note, NoteKind, Remedy};
+pub use self::instruction::{AccessCost, FirstPass, HeldBy, InstructionCost};
 pub use self::machine::{
     Clock, Counter, Limit, Marker, Matrix, MatrixOpcode, MatrixUse, Occupancy, Resource, Resources, Simd,
     Tail,
 };
+pub use self::measures::{Bound, Grid, Limiter, Measures, MemoryUse, Pace, Phase, PhaseKind, PortUse, Work};
 use super::noise::Grouped;
+use super::words::{counted, number, percent};
 use super::{Cause, Causes, Distribution};
+
+/// With more of the time unmatched, rates and shares of the code would mislead.
+const MOST_UNMATCHED: f64 = 0.25;
 
 /// Why one dispatch took the time that it did.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -37,8 +44,16 @@ pub struct Explanation {
     pub other_kernels: Vec<String>,
     /// The GPU, if the code or the user names it.
     pub target: Option<Target>,
-    /// Up to five findings, the one that could save most first.
+    /// One finding for each remedy that applies, the one that is expected to save most first.
     pub findings: Vec<Finding>,
+    /// What has no remedy: that a limit is near, or that the evidence decides nothing.
+    pub notes: Vec<Note>,
+    /// What bounds the kernel, and how it uses memory and LDS.
+    pub measures: Measures,
+    /// How much the waves did, and how the grid filled the GPU.
+    pub work: Work,
+    /// Whether only rocprofv3's sums were left. Then nothing is known of single waves, or of what was exposed.
+    pub totals_only: bool,
     /// The sum of end minus begin over the traced waves.
     pub wave_cycles: u64,
     /// Where they went. The causes add up to `wave_cycles` exactly.
@@ -75,6 +90,8 @@ pub struct Explanation {
     pub blocks: Vec<Block>,
     /// Every instruction that ran, by address.
     pub instructions: Vec<InstructionCost>,
+    #[serde(skip)]
+    pub(crate) traces_whole_units: bool,
 }
 
 impl Explanation {
@@ -103,6 +120,51 @@ impl Explanation {
     /// The indices of the loops around an instruction, from the innermost outwards.
     pub fn loops_around(&self, instruction: &InstructionCost) -> impl Iterator<Item = usize> + use<'_> {
         std::iter::successors(instruction.in_loop, |&inner| self.loops.get(inner)?.parent)
+    }
+
+    /// Whether the trace has all SIMDs of a compute unit, as on gfx9, and not just one.
+    pub fn traces_whole_units(&self) -> bool {
+        self.traces_whole_units
+    }
+
+    /// The innermost loop that repeats and takes at least half of the time, as an index into `loops`.
+    pub fn main_loop(&self) -> Option<usize> {
+        self.loops.iter().rposition(|found| found.repeats() && self.share(found.phases.inside) >= 0.5)
+    }
+
+    /// The measures of the [main loop](Self::main_loop), or else of the kernel.
+    pub fn main_measures(&self) -> &Measures {
+        self.main_loop().map_or(&self.measures, |index| &self.loops[index].measures)
+    }
+
+    /// What bounds the [main loop](Self::main_loop), or else the kernel, in one sentence.
+    pub fn headline(&self) -> Option<String> {
+        let missed_the_body = self.findings.iter().any(|finding| finding.remedy == Remedy::TraceElsewhere);
+        let bound = self.main_measures().bound.filter(|_| !missed_the_body)?;
+        let (place, pass) = match self.main_loop() {
+            Some(index) => (format!("Loop {}", index + 1), "an iteration"),
+            None => ("The kernel".to_owned(), "a wave"),
+        };
+        let extent = if bound.limit == Limiter::Latency { "of wave time exposed" } else { "of its limit" };
+        Some(format!(
+            "{place} is bound by {} ({} {extent}): {pass} takes {}, and could take {} at the least.",
+            bound.limit,
+            percent(bound.share),
+            counted(bound.cycles, "cycle"),
+            number(bound.least_cycles),
+        ))
+    }
+
+    /// Whether enough of the time has a PC to conclude from the instructions.
+    pub(crate) fn is_mostly_matched(&self) -> bool {
+        let placeless = self.unmatched_cycles.saturating_sub(self.causes[Cause::Trap].total);
+        self.share(placeless) <= MOST_UNMATCHED
+    }
+
+    /// The cost of the instruction at `pc`, if it ran.
+    pub fn instruction(&self, pc: Pc) -> Option<&InstructionCost> {
+        let index = self.instructions.binary_search_by_key(&pc, |instruction| instruction.site.pc).ok()?;
+        self.instructions.get(index)
     }
 
     /// `cycles` for the average traced wave.

@@ -15,6 +15,7 @@ use self::batches::Batches;
 use crate::input::{self, Input};
 use crate::output::{self, Format, Stdout};
 
+const DEFAULT_ROWS: usize = 3;
 const MANY_DISPATCHES_HINT: &str = "Choose dispatches with --dispatch or --kernel; --top 0 shows all.";
 
 #[derive(clap::Subcommand)]
@@ -28,9 +29,9 @@ pub enum Command {
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct ExplainArguments {
-    /// The most rows in each table; 0 shows all, as JSON always does
-    #[arg(long, value_name = "N", default_value_t = 3)]
-    top: usize,
+    /// Show every table, with at most N rows; 0 shows all, as JSON always does [default: what fits one screen]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
     /// The form of the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -58,7 +59,7 @@ impl ExplainArguments {
         let mut verdicts = Vec::new();
         let explanations = Batches::new(&input.capture.dispatches, explain);
         let mut explanations = explanations.inspect(|explanation| verdicts.push(explanation.verdict.clone()));
-        let is_long = self.format == Format::Json || self.top == 0;
+        let is_long = self.format == Format::Json || self.top == Some(0);
         print_with_progress(&input, is_long, |out, style| match self.format {
             Format::Json => json::write(out, &Document { dispatches: Streamed::new(&mut explanations) }),
             Format::Table => self.write(out, &mut explanations, style),
@@ -74,7 +75,7 @@ impl ExplainArguments {
         explanations: impl ExactSizeIterator<Item = Explanation>,
         style: Style,
     ) -> io::Result<()> {
-        let (count, top) = (explanations.len(), rows(self.top));
+        let (count, top) = (explanations.len(), rows(self.top.unwrap_or(DEFAULT_ROWS)));
         if count == 0 {
             return writeln!(out, "The capture has no traces.");
         }
@@ -90,7 +91,11 @@ impl ExplainArguments {
 
     /// The report of one dispatch.
     fn page(&self, out: &mut Stdout, explanation: &Explanation, style: Style) -> io::Result<()> {
-        report::explain::write(out, slice::from_ref(explanation), rows(self.top), style)?;
+        if let Some(top) = self.top {
+            report::explain::write(out, slice::from_ref(explanation), rows(top), style)?;
+        } else if report::explain::write_screen(out, explanation, style)? {
+            output::hint(out, style, "--top 3 shows every table, and --top 0 every row.")?;
+        }
         if !explanation.other_kernels.is_empty() {
             output::hint(out, style, "--kernel counts the waves of one kernel alone.")?;
         }

@@ -1,8 +1,8 @@
-//! Numbers and places, as the findings put them.
+//! Numbers and places, as findings and notes put them.
 
-use wavetap_core::number::{grouped, plural};
+use wavetap_core::number::{grouped, plural, rounded_size};
 
-use crate::explain::{Cycles, Explanation, Site};
+use crate::explain::{Explanation, Site};
 
 /// A rounded number with separators, or with one decimal if it is small and not whole.
 pub fn number(value: f64) -> String {
@@ -40,13 +40,8 @@ pub fn region(explanation: &Explanation, in_loop: Option<usize>) -> String {
     }
 }
 
-/// Such as `41% of wave time (80% of that exposed)`.
-pub fn cost(explanation: &Explanation, cycles: Cycles) -> String {
-    let exposed = match crate::explain::ratio(cycles.exposed, cycles.total) {
-        0.995.. => "all".to_owned(),
-        share => format!("{} of that", percent(share)),
-    };
-    format!("{} of wave time ({exposed} exposed)", percent(explanation.share(cycles.total)))
+pub fn size(bytes: f64) -> String {
+    rounded_size(bytes as u64)
 }
 
 #[cfg(test)]

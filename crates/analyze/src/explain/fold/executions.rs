@@ -1,0 +1,5 @@
+//! Every execution with its analysis.
+
+/// One execution.
+#[derive(Debug)]
+pub struct Execution;
