@@ -39,3 +39,13 @@ pub fn conda(name: &str, packages: &[&str]) -> Result<PathBuf> {
         run(Command::new("micromamba").args(create).arg(folder).args(packages))
     })
 }
+
+/// ROCm packages of a Debian suite, unpacked with all that they need. The machine's own stay as they are.
+pub fn debian_rocm(name: &str, suite: &str, packages: &[&str]) -> Result<PathBuf> {
+    install_once(name, &format!("{suite} {}", packages.join(" ")), |folder| {
+        let script = workspace().join("../shared/tools/debian_rocm.sh");
+        run(Command::new("bash").arg(script).arg(folder).arg(suite).args(packages))?;
+        // The downloads are as large again as what was unpacked.
+        Ok(fs::remove_dir_all(folder.join(".apt"))?)
+    })
+}

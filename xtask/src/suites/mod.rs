@@ -8,6 +8,7 @@ mod install;
 mod llvm;
 pub mod runtime;
 mod sycl;
+mod triton;
 
 use anyhow::Result;
 
@@ -25,5 +26,6 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "browser", prepare: browser::prepare },
     Suite { name: "sycl", prepare: sycl::prepare },
     Suite { name: "runtime", prepare: runtime::prepare },
+    Suite { name: "triton", prepare: triton::prepare },
     Suite { name: "install", prepare: install::prepare },
 ];

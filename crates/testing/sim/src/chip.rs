@@ -2,6 +2,27 @@
 
 use wavetap_core::{Generation, Target};
 
+/// The generations whose hardware is modelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Gfx9,
+    Gfx10,
+    Gfx11,
+    Gfx12,
+}
+
+impl Family {
+    fn of(generation: Generation) -> Option<Self> {
+        match generation {
+            Generation::Gfx9 => Some(Self::Gfx9),
+            Generation::Gfx10 => Some(Self::Gfx10),
+            Generation::Gfx11 => Some(Self::Gfx11),
+            Generation::Gfx12 => Some(Self::Gfx12),
+            _ => None,
+        }
+    }
+}
+
 pub struct Chip {
     pub name: &'static str,
     pub device_id: u32,
@@ -14,6 +35,7 @@ pub struct Chip {
 const CHIPS: &[Chip] = &[
     Chip { name: "gfx90a", device_id: 0x740f, xccs: 1, engines: 8, compute_units: 104 },
     Chip { name: "gfx942", device_id: 0x74a1, xccs: 8, engines: 32, compute_units: 304 },
+    Chip { name: "gfx950", device_id: 0x75a3, xccs: 8, engines: 32, compute_units: 256 },
     Chip { name: "gfx1030", device_id: 0x73bf, xccs: 1, engines: 4, compute_units: 80 },
     Chip { name: "gfx1100", device_id: 0x744c, xccs: 1, engines: 6, compute_units: 96 },
     Chip { name: "gfx1151", device_id: 0x1586, xccs: 1, engines: 2, compute_units: 40 },
@@ -32,8 +54,8 @@ impl Chip {
         self.name.parse().expect("the table names known targets")
     }
 
-    pub fn generation(&self) -> Generation {
-        self.target().generation()
+    pub fn family(&self) -> Family {
+        Family::of(self.target().generation()).expect("the table names modelled generations")
     }
 
     pub fn target_version(&self) -> u32 {
@@ -54,7 +76,7 @@ impl Chip {
     }
 
     pub fn wave_size(&self) -> u32 {
-        self.cdna_or_rdna(64, 32)
+        self.target().generation().usual_wave_size()
     }
 
     pub fn arrays_per_engine(&self) -> u32 {
@@ -63,6 +85,16 @@ impl Chip {
 
     pub fn arrays(&self) -> u32 {
         self.engines * self.arrays_per_engine()
+    }
+
+    /// The CUs of one array. From gfx10 on, each two make a WGP.
+    pub fn cus_per_array(&self) -> u32 {
+        self.compute_units.div_ceil(self.arrays())
+    }
+
+    /// How many of `cus_per_array` the tracer's selector takes for one.
+    pub fn cus_per_traced_unit(&self) -> u32 {
+        self.cdna_or_rdna(1, 2)
     }
 
     pub fn capability(&self) -> u32 {
@@ -74,7 +106,10 @@ impl Chip {
     }
 
     fn cdna_or_rdna(&self, cdna: u32, rdna: u32) -> u32 {
-        if self.generation() == Generation::Gfx9 { cdna } else { rdna }
+        match self.family() {
+            Family::Gfx9 => cdna,
+            Family::Gfx10 | Family::Gfx11 | Family::Gfx12 => rdna,
+        }
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Config {
     /// Report the very address of a memory fault. The real driver gives only its page.
     pub exact_faults: bool,
     pub power_level: String,
+    /// On every GPU: an engine, and the one CU or WGP of its first array that is missing, if not all are.
+    fused_off: Vec<(u32, Option<u32>)>,
 }
 
 /// Something that goes wrong whenever a chosen kernel runs.
@@ -46,6 +48,11 @@ impl Config {
             folder: env::var_os("WAVETAP_SIM_FOLDER").expect("WAVETAP_SIM_FOLDER is set").into(),
             injections: injections.split_terminator(',').map(injection).collect(),
             exact_faults: env::var_os("WAVETAP_SIM_EXACT_FAULTS").is_some(),
+            fused_off: env::var("WAVETAP_SIM_FUSED_OFF")
+                .unwrap_or_default()
+                .split_terminator(',')
+                .map(place)
+                .collect(),
             power_level: env::var("WAVETAP_SIM_POWER_LEVEL")
                 .unwrap_or_else(|_| "profile_standard".to_owned()),
         })
@@ -63,9 +70,24 @@ impl Config {
         self.chips[gpu.0]
     }
 
+    /// One bit for each CU, or from gfx10 on each WGP, that works in an array.
+    pub fn live_units(&self, chip: &Chip, engine: u32, array: u32) -> u32 {
+        let is_live = |&unit: &u32| {
+            !self.fused_off.contains(&(engine, None))
+                && (array > 0 || !self.fused_off.contains(&(engine, Some(unit))))
+        };
+        (0..chip.cus_per_array() / chip.cus_per_traced_unit()).filter(is_live).map(|unit| 1 << unit).sum()
+    }
+
     pub fn failure_of(&self, kernel: &str) -> Option<Failure> {
         self.injections.iter().find(|(_, name)| name == kernel).map(|(failure, _)| *failure)
     }
+}
+
+/// Reads `ENGINE` or `ENGINE:CU`.
+fn place(text: &str) -> (u32, Option<u32>) {
+    let mut numbers = text.split(':').map(|number| number.parse().expect("a place is ENGINE or ENGINE:CU"));
+    (numbers.next().expect("a split gives at least one part"), numbers.next())
 }
 
 /// Reads `FAILURE@KERNEL`.

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_int};
 use std::fs::{self, File};
+use std::io::{Seek, SeekFrom};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
-use std::{io, panic, process, ptr, thread};
+use std::{io, mem, panic, process, ptr, thread};
 
 use crate::chip::Gpu;
 use crate::config::Config;
@@ -16,6 +17,7 @@ use crate::events::Events;
 use crate::journal::Journal;
 use crate::memory::{MEMORY_FILE, MEMORY_FILE_BYTES, Memory};
 use crate::queue::{self, Queue};
+use crate::shader::CodeCache;
 use crate::tracer::Tracer;
 
 pub const GPU_CLOCK_HZ: u64 = 100_000_000;
@@ -45,6 +47,7 @@ pub struct State {
     pub events: Events,
     pub queues: BTreeMap<u32, Queue>,
     pub tracers: Vec<Tracer>,
+    pub code_caches: Vec<CodeCache>,
     /// GPUs that a memory fault or a reset has stopped for good.
     pub halted: Vec<Gpu>,
     /// The address of the runtime's list of code objects, which core files pass on to debuggers.
@@ -75,7 +78,8 @@ impl Driver {
             memory: Memory::new(memory_window),
             events: Events::default(),
             queues: BTreeMap::new(),
-            tracers: config.gpus().map(|gpu| Tracer::new(config.chip(gpu))).collect(),
+            tracers: config.gpus().map(|gpu| Tracer::new(config, config.chip(gpu))).collect(),
+            code_caches: config.gpus().map(|_| CodeCache::default()).collect(),
             halted: Vec::new(),
             r_debug: 0,
         };
@@ -97,8 +101,22 @@ impl Driver {
     }
 
     pub fn is_kfd(&self, descriptor: c_int) -> bool {
-        let identity = |file: io::Result<fs::Metadata>| file.ok().map(|file| (file.dev(), file.ino()));
-        identity(fs::metadata(format!("/proc/self/fd/{descriptor}"))) == identity(self.kfd_file.metadata())
+        is_same_file(descriptor, &self.kfd_file)
+    }
+
+    /// Opens a GPU's render node. They are all one file, so the position in it tells them apart.
+    pub fn open_render_node(&self, gpu: Gpu) -> io::Result<File> {
+        let path = format!("/proc/self/fd/{}", self.memory_file.as_raw_fd());
+        let mut node = File::options().read(true).write(true).open(path)?;
+        node.seek(SeekFrom::Start(gpu.0 as u64))?;
+        Ok(node)
+    }
+
+    /// The GPU whose render node this is.
+    pub fn render_node(&self, descriptor: c_int) -> Option<Gpu> {
+        // SAFETY: asking for the position changes nothing.
+        let position = || unsafe { libc::lseek(descriptor, 0, libc::SEEK_CUR) };
+        is_same_file(descriptor, &self.memory_file).then(|| Gpu(position() as usize))
     }
 
     pub fn nanoseconds(&self) -> u64 {
@@ -131,8 +149,13 @@ impl Driver {
         const LONGEST_NAP: Duration = Duration::from_millis(2);
         let mut nap = SHORTEST_NAP;
         loop {
-            if queue::advance_all(self, &mut self.lock()) {
+            let mut state = self.lock();
+            let moved = queue::advance_all(self, &mut state);
+            if mem::take(&mut state.events.have_fired) {
                 self.event_fired.notify_all();
+            }
+            drop(state);
+            if moved {
                 nap = SHORTEST_NAP;
             } else {
                 thread::sleep(nap);
@@ -142,15 +165,24 @@ impl Driver {
     }
 }
 
-/// A sparse file in memory, and the address at which it is mapped for good.
-fn shared_memory(name: &CStr, bytes: u64) -> io::Result<(File, usize)> {
+fn is_same_file(descriptor: c_int, file: &File) -> bool {
+    let identity = |file: io::Result<fs::Metadata>| file.ok().map(|file| (file.dev(), file.ino()));
+    identity(fs::metadata(format!("/proc/self/fd/{descriptor}"))) == identity(file.metadata())
+}
+
+pub fn memory_file(name: &CStr) -> io::Result<File> {
     // SAFETY: the name is a C string.
     let descriptor = unsafe { libc::memfd_create(name.as_ptr(), libc::MFD_CLOEXEC) };
     if descriptor < 0 {
         return Err(io::Error::last_os_error());
     }
     // SAFETY: the descriptor is new, so nothing else owns it.
-    let file = unsafe { File::from_raw_fd(descriptor) };
+    Ok(unsafe { File::from_raw_fd(descriptor) })
+}
+
+/// A sparse file in memory, and the address at which it is mapped for good.
+fn shared_memory(name: &CStr, bytes: u64) -> io::Result<(File, usize)> {
+    let file = memory_file(name)?;
     file.set_len(bytes)?;
     let (access, sharing) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_NORESERVE);
     // SAFETY: a new mapping at an address of the kernel's choice disturbs nothing.

@@ -17,6 +17,8 @@ pub type Details = [u32; 8];
 #[derive(Default)]
 pub struct Events {
     events: BTreeMap<u32, Event>,
+    /// Whether a GPU has fired one since the waiters were last woken.
+    pub have_fired: bool,
 }
 
 pub struct Event {
@@ -59,6 +61,7 @@ impl Events {
         if let Some(event) = self.get_mut(id) {
             event.fire();
         }
+        self.have_fired = true;
     }
 
     pub fn raise(&mut self, kind: u32, details: Details) {
@@ -66,5 +69,6 @@ impl Events {
             event.details = details;
             event.fire();
         }
+        self.have_fired = true;
     }
 }

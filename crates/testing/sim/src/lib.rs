@@ -12,6 +12,7 @@
 //! itself. It trusts the pointers that the runtime passes, and aborts the process if it is set up wrongly.
 #![cfg(target_os = "linux")]
 
+pub mod buffer_objects;
 mod chip;
 mod config;
 mod driver;

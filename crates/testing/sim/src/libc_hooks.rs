@@ -15,7 +15,7 @@ use libc::{DIR, FILE, mode_t};
 use crate::config::Config;
 use crate::driver::Driver;
 use crate::memory::MEMORY_FILE;
-use crate::{kfd, sysfs};
+use crate::{drm, kfd, sysfs};
 
 /// The function that we stand in front of.
 macro_rules! next {
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn opendir(path: *const c_char) -> *mut DIR {
     unsafe { real(stand_in(text(path)).as_deref().map_or(path, CStr::as_ptr)) }
 }
 
-/// Answers requests to the simulated `/dev/kfd`, and passes on all else.
+/// Answers requests to the simulated `/dev/kfd` and render nodes, and passes on all else.
 ///
 /// # Safety
 /// As for `ioctl(2)`.
@@ -97,11 +97,17 @@ pub unsafe extern "C" fn opendir(path: *const c_char) -> *mut DIR {
 pub unsafe extern "C" fn ioctl(descriptor: c_int, request: c_ulong, argument: *mut c_void) -> c_int {
     let real = next!(c"ioctl": unsafe extern "C" fn(c_int, c_ulong, ...) -> c_int);
     let [number, kind, ..] = request.to_le_bytes();
-    match Driver::running().filter(|driver| kind == b'K' && driver.is_kfd(descriptor)) {
-        // SAFETY: the caller passes the structure that belongs to the request.
-        Some(driver) => unsafe { kfd::ioctl(driver, number, argument) }.unwrap_or_else(fail),
-        // SAFETY: the caller's arguments.
-        None => unsafe { real(descriptor, request, argument) },
+    // SAFETY: the caller passes the structure that belongs to the request.
+    unsafe {
+        match (kind, Driver::running()) {
+            (b'K', Some(driver)) if driver.is_kfd(descriptor) => {
+                kfd::ioctl(driver, number, argument).unwrap_or_else(fail)
+            }
+            (b'd', Some(driver)) if let Some(gpu) = driver.render_node(descriptor) => {
+                drm::ioctl(driver.config, gpu, number, argument).map_or_else(fail, |()| 0)
+            }
+            _ => real(descriptor, request, argument),
+        }
     }
 }
 
@@ -117,14 +123,16 @@ fn device(path: &str) -> Option<Result<File, c_int>> {
         return None;
     }
     let config = Config::get()?;
-    let file = if path == "/dev/kfd" {
-        &Driver::start(config).kfd_file
-    } else if config.gpus().any(|gpu| path == format!("/dev/dri/renderD{}", gpu.render_minor())) {
-        &Driver::start(config).memory_file
+    let opened = if path == "/dev/kfd" {
+        Driver::start(config).kfd_file.try_clone()
+    } else if let Some(gpu) =
+        config.gpus().find(|gpu| path == format!("/dev/dri/renderD{}", gpu.render_minor()))
+    {
+        Driver::start(config).open_render_node(gpu)
     } else {
         return Some(Err(libc::ENOENT));
     };
-    Some(file.try_clone().map_err(|_| libc::EMFILE))
+    Some(opened.map_err(|_| libc::EMFILE))
 }
 
 fn stand_in(path: &str) -> Option<CString> {

@@ -75,6 +75,21 @@ impl Memory {
         Some(allocation)
     }
 
+    /// Shows a GPU a part of the memory file that another allocation owns.
+    pub fn add_alias(&mut self, gpu: Gpu, address: u64, bytes: u64, offset: u64) {
+        let backing = Backing::File { offset };
+        let alias = Allocation { bytes, backing, writable: true, vram_of: None, mapped_on: Vec::new() };
+        self.allocations.entry(address).or_insert(alias).mapped_on.push(gpu);
+    }
+
+    pub fn remove_alias(&mut self, gpu: Gpu, address: u64) {
+        let Some(alias) = self.allocations.get_mut(&address) else { return };
+        alias.mapped_on.retain(|&other| other != gpu);
+        if alias.mapped_on.is_empty() {
+            self.allocations.remove(&address);
+        }
+    }
+
     pub fn get_mut(&mut self, address: u64) -> Option<&mut Allocation> {
         self.allocations.get_mut(&address)
     }
@@ -96,12 +111,13 @@ pub struct View<'a> {
     gpu: Gpu,
 }
 
-/// A number, for which every bit pattern is valid.
+/// Numbers, for which every bit pattern is valid.
 pub trait Plain: Copy {}
 impl Plain for u8 {}
 impl Plain for u16 {}
 impl Plain for u32 {}
 impl Plain for u64 {}
+impl Plain for [u32; 16] {}
 
 impl<'a> View<'a> {
     /// The start of the allocation that holds `address`.

@@ -1,4 +1,5 @@
 // A HIP program whose arguments are the steps that it takes. src/lib.rs lists them.
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -12,19 +13,6 @@
 #include "kernels.h"
 
 extern "C" {
-int hipDeviceSynchronize();
-int hipFree(void *);
-int hipGetLastError();
-int hipMalloc(void **, size_t);
-int hipMemcpy(void *to, const void *from, size_t, int kind);
-int hipModuleGetFunction(void **function, void *module, const char *name);
-int hipModuleLaunchKernel(void *function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                          unsigned lds, Stream, void **arguments, void **extra);
-int hipModuleLoad(void **module, const char *path);
-int hipModuleUnload(void *module);
-int hipSetDevice(int);
-int hipStreamCreateWithFlags(Stream *, unsigned flags);
-
 KERNEL alpha() { LOOP(5, "v_not_b32 v4, v4"); }
 KERNEL beta() { LOOP(7, "v_bfrev_b32 v4, v4"); }
 KERNEL gamma() { LOOP(3, "v_xor_b32 v4, v4, v4"); }
@@ -90,7 +78,6 @@ void fault(Context &context, const char *where) {
 }
 
 void copy() {
-  enum { TO_DEVICE = 1, TO_HOST, ON_DEVICE };
   static char sent[1 << 20], received[sizeof sent];
   for (size_t index = 0; index < sizeof sent; index++) sent[index] = static_cast<char>(index % 251);
   char *first = allocate(), *second = allocate();
@@ -100,6 +87,98 @@ void copy() {
   CHECK(memcmp(sent, received, sizeof sent));
   CHECK(hipFree(first));
   CHECK(hipFree(second));
+}
+
+void download(Context &context) {
+  static thread_local void *pinned, *source;
+  if (!pinned) CHECK(hipHostMalloc(&pinned, BUFFER_BYTES, 0));
+  if (!source) source = allocate();
+  CHECK(hipMemcpyAsync(pinned, source, BUFFER_BYTES, TO_HOST, stream_of(context)));
+}
+
+void use_pool(Context &context) {
+  void *buffer;
+  int sent[1024] = {1, 2, 3}, received[1024] = {};
+  Stream stream = stream_of(context);
+  CHECK(hipMallocAsync(&buffer, sizeof sent, stream));
+  store<<<1, WORKGROUP, 0, stream>>>(static_cast<int *>(buffer));
+  CHECK(hipMemcpyAsync(buffer, sent, sizeof sent, TO_DEVICE, stream));
+  CHECK(hipMemcpyAsync(received, buffer, sizeof sent, TO_HOST, stream));
+  CHECK(hipFreeAsync(buffer, stream));
+  CHECK(hipStreamSynchronize(stream));
+  CHECK(memcmp(sent, received, sizeof sent));
+}
+
+// As a caching allocator does.
+void hoard() {
+  size_t free, total;
+  void *all;
+  CHECK(hipMemGetInfo(&free, &total));
+  CHECK(hipMalloc(&all, free - (8 << 20)));
+}
+
+void launch_graph(Context &context, int nodes) {
+  constexpr int THIS_THREAD = 1;
+  void *graph, *executable;
+  Stream recorded;
+  CHECK(hipStreamCreateWithFlags(&recorded, 0));
+  CHECK(hipStreamBeginCapture(recorded, THIS_THREAD));
+  for (int node = 0; node < nodes; node++) alpha<<<1, WORKGROUP, 0, recorded>>>();
+  CHECK(hipStreamEndCapture(recorded, &graph));
+  CHECK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+  CHECK(hipGraphLaunch(executable, stream_of(context)));
+}
+
+// Makes the next of three streams wait for the present one, and goes on there.
+void change_stream(Context &context) {
+  void *event;
+  CHECK(hipEventCreate(&event));
+  CHECK(hipEventRecord(event, stream_of(context)));
+  context.stream = context.stream % 3 + 1;
+  CHECK(hipStreamWaitEvent(stream_of(context), event, 0));
+  CHECK(hipEventDestroy(event));
+}
+
+void mix(Context &context, unsigned seed, int count) {
+  const char *steps[] = {"alpha:2", "beta", "gamma:3", "scale", "repeat:300:gamma", "download"};
+  constexpr int PLAIN = sizeof steps / sizeof *steps;
+  seed = seed * MOST + context.stream;
+  for (int done = 0; done < count; done++) {
+    int choice = rand_r(&seed) % (PLAIN + 2);
+    if (choice < PLAIN) take(context, steps[choice]);
+    else if (choice == PLAIN) change_stream(context);
+    else CHECK(hipStreamSynchronize(stream_of(context)));
+  }
+}
+
+// Holds the runtime's callback thread until a kernel of another stream has finished.
+void block_callbacks(Context &context) {
+  static int stage;
+  auto wait = [](void *) {
+    __atomic_store_n(&stage, 1, __ATOMIC_SEQ_CST);
+    while (__atomic_load_n(&stage, __ATOMIC_SEQ_CST) != 2) usleep(1000);
+  };
+  Stream other;
+  CHECK(hipStreamCreateWithFlags(&other, 1));
+  gamma<<<1, WORKGROUP, 0, stream_of(context)>>>();
+  CHECK(hipDeviceSynchronize());
+  CHECK(hipLaunchHostFunc(other, wait, nullptr));
+  while (__atomic_load_n(&stage, __ATOMIC_SEQ_CST) != 1) usleep(1000);
+  alpha<<<1, WORKGROUP, 0, stream_of(context)>>>();
+  CHECK(hipStreamSynchronize(stream_of(context)));
+  __atomic_store_n(&stage, 2, __ATOMIC_SEQ_CST);
+}
+
+void call_wavetap(const char *name) {
+  const char *plugin = getenv("WAVETAP_HSA_TOOL");
+  if (plugin) reinterpret_cast<void (*)()>(dlsym(dlopen(plugin, RTLD_NOW), name))();
+}
+
+void meet(const char *name) {
+  char own[256];
+  snprintf(own, sizeof own, "%s.%d", name, getpid());
+  fclose(fopen(own, "w"));
+  while (access(name, F_OK) != 0) usleep(10000);
 }
 
 void launch_plugin(Context &context, unsigned workgroups) {
@@ -165,6 +244,8 @@ bool launch(Context &context, const char *step) {
   else if (after(step, "scale")) scale<float><<<groups, WORKGROUP, 0, stream_of(context)>>>(nullptr);
   else if (after(step, "trap")) trap<<<groups, WORKGROUP, 0, stream_of(context)>>>();
   else if (after(step, "illegal")) illegal<<<groups, WORKGROUP, 0, stream_of(context)>>>();
+  else if (after(step, "lds")) alpha<<<1, WORKGROUP, groups, stream_of(context)>>>();
+  else if (after(step, "graph")) launch_graph(context, groups);
   else if (after(step, "plugin")) launch_plugin(context, groups);
   else if (const char *where = after(step, "fault")) fault(context, where);
   else return false;
@@ -184,6 +265,12 @@ void take(Context &context, const char *step) {
   } else if (after(step, "unload")) {
     CHECK(hipDeviceSynchronize());
     CHECK(hipModuleUnload(context.module));
+  } else if (after(step, "cooperative")) {
+    CHECK(hipLaunchCooperativeKernel(reinterpret_cast<const void *>(alpha), 2, WORKGROUP, nullptr, 0,
+                                     stream_of(context)));
+  } else if (after(step, "status")) {
+    printf("status %d\n", hipDeviceSynchronize());
+    _exit(0);
   } else if (after(step, "sync")) {
     CHECK(hipDeviceSynchronize());
   }
@@ -193,7 +280,15 @@ void take(Context &context, const char *step) {
   else if ((rest = after(step, "time"))) time_launches(context, atoi(rest));
   else if ((rest = after(step, "sleep"))) usleep(1000 * atoi(rest));
   else if ((rest = after(step, "exit"))) exit(atoi(rest));
+  else if ((rest = after(step, "mix"))) mix(context, atoi(rest), atoi(strchr(rest, ':') + 1));
+  else if ((rest = after(step, "meet"))) meet(rest);
+  else if (after(step, "resume")) call_wavetap("wavetap_resume");
+  else if (after(step, "pause")) call_wavetap("wavetap_pause");
+  else if (after(step, "callback")) block_callbacks(context);
   else if (after(step, "copy")) copy();
+  else if (after(step, "download")) download(context);
+  else if (after(step, "pooled")) use_pool(context);
+  else if (after(step, "hoard")) hoard();
   else if (after(step, "abort")) abort();
   else if (after(step, "kill")) raise(SIGKILL);
   else {

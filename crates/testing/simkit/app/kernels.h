@@ -1,6 +1,8 @@
 // The kernels of the test program. src/kernels.rs says what a trace of each must show.
 #pragma once
 
+#include "hip.h"
+
 #define KERNEL __attribute__((global)) void
 
 // Written in assembly, so that the compiler cannot change how often the instruction runs.
@@ -17,17 +19,7 @@
 #define ASSEMBLY(TEXT)
 #endif
 
-// The little of HIP's header that a launch needs: conda-forge's package has only the libraries.
-struct dim3 {
-  unsigned x, y, z;
-  dim3(unsigned x = 1) : x(x), y(1), z(1) {}
-};
-using Stream = struct ihipStream_t *;
-
 extern "C" {
-int __hipPushCallConfiguration(dim3 grid, dim3 block, unsigned long lds = 0, Stream = nullptr);
-int hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **, unsigned long lds, Stream);
-
 KERNEL trap() { ASSEMBLY("s_trap 2"); }
 KERNEL illegal() { ASSEMBLY(".long 0xbfff0000"); }
 KERNEL store(int *to) { *to = 1; }

@@ -7,6 +7,8 @@ pub struct Journal {
     pub vram_allocations: Vec<(usize, u64)>,
     /// The GPU and id of every queue that was destroyed.
     pub destroyed_queues: Vec<(usize, u32)>,
+    /// For every buffer of PM4 commands that ran, the id of its queue, and whether that had profiling on.
+    pub command_buffers: Vec<(u32, bool)>,
 }
 
 /// A dispatch that reached a simulated GPU.
@@ -38,6 +40,9 @@ impl Journal {
             [_, "vram", gpu, bytes] => self.vram_allocations.push((gpu.parse().ok()?, bytes.parse().ok()?)),
             [_, "destroy-queue", gpu, id] => {
                 self.destroyed_queues.push((gpu.parse().ok()?, id.parse().ok()?))
+            }
+            [_, "commands", queue, is_profiled] => {
+                self.command_buffers.push((queue.parse().ok()?, is_profiled.parse().ok()?))
             }
             [process, "dispatch", gpu, queue, kernel, engines] => self.dispatches.push(Dispatch {
                 process: process.parse().ok()?,

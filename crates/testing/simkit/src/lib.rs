@@ -23,6 +23,15 @@
 //! | `repeat:N:STEP`, `threads:N:STEP` | Takes a step N times, or once on each of N threads with their own streams |
 //! | `child:STEP,STEP` | Runs itself as a child process, and waits for it |
 //! | `copy` | Copies to, on and from the GPU, and checks the bytes |
+//! | `download` | Copies from the GPU to pinned memory without waiting, behind the stream's kernels |
+//! | `graph:N`, `cooperative`, `lds:BYTES` | Launches `alpha` as a graph of N nodes, cooperatively, or with dynamic LDS |
+//! | `pooled` | Stores to, copies through and frees memory from `hipMallocAsync` |
+//! | `hoard` | Allocates all the memory that the GPU says is free, but for 8 MiB |
+//! | `mix:SEED:N` | Takes N steps on several streams, as the seed and the thread's stream choose |
+//! | `callback` | Launches `alpha` and waits for it, while a host function holds the runtime's callback thread. HIP 6 hangs |
+//! | `resume`, `pause` | Calls `wavetap_resume` or `wavetap_pause`, if the plug-in is there |
+//! | `meet:NAME` | Makes the file `NAME.PID`, and waits until there is a file `NAME` |
+//! | `status` | Waits for the GPU, prints HIP's status whatever it is, and ends with success |
 //! | `time:N` | Launches `gamma` N times, and prints the launching thread's CPU time for each |
 //! | `exit:N`, `abort`, `kill` | Ends at once |
 #![cfg(target_os = "linux")]
@@ -31,9 +40,11 @@ mod compile;
 mod journal;
 mod kernels;
 mod process;
+mod release;
 mod simulator;
 
 pub use journal::{Dispatch, Journal};
 pub use kernels::{ALPHA, BETA, GAMMA, Kernel, PLUGIN, SCALE};
 pub use process::{Outcome, run};
-pub use simulator::{Failure, GPUS, Simulator};
+pub use release::Release;
+pub use simulator::{Failure, GPUS, Simulator, built_library};

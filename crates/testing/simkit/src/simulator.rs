@@ -1,18 +1,21 @@
 use std::ffi::OsStr;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt, fs, io, thread};
 
 use tempfile::TempDir;
 
+use crate::compile;
 use crate::journal::Journal;
 use crate::process::run;
+use crate::release::{Release, Rocm};
 
 /// One GPU of each kind that capture is tested on.
 pub const GPUS: [&str; 5] = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
 /// All that can be simulated.
-pub(crate) const CHIPS: [&str; 6] = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
+pub(crate) const CHIPS: [&str; 7] =
+    ["gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
 
 /// Something that the simulator can make go wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,16 +66,23 @@ pub struct Simulator {
     injections: Vec<String>,
     variables: Vec<(&'static str, String)>,
     writes_cores: bool,
-    rocm: PathBuf,
-    programs: PathBuf,
+    rocm: Rocm,
+    objects: PathBuf,
+    app: PathBuf,
     scratch: TempDir,
 }
 
 impl Simulator {
-    /// A machine with these GPUs, or a named skip if ROCm or clang is missing.
+    /// A machine with these GPUs and ROCm 6.3.3, or a named skip if that or clang is missing.
     pub fn new(gpus: &[&str]) -> Option<Self> {
-        let rocm = wavetap_testkit::tool("rocm")?.canonicalize().expect("the folder exists");
-        let programs = crate::compile::programs(&wavetap_testkit::program("clang-22")?, &rocm);
+        Self::on(Release::V6_3, gpus)
+    }
+
+    /// The same with any release.
+    pub fn on(release: Release, gpus: &[&str]) -> Option<Self> {
+        let (rocm, clang) = (Rocm::find(release)?, wavetap_testkit::program("clang-22")?);
+        let objects = compile::objects(&clang, &rocm);
+        let app = compile::app(&clang, &objects, &rocm);
         let scratch = TempDir::new().expect("a temporary folder can be made");
         for folder in ["driver", "work"] {
             fs::create_dir(scratch.path().join(folder)).expect("the folder is writable");
@@ -84,7 +94,8 @@ impl Simulator {
             variables,
             writes_cores: false,
             rocm,
-            programs,
+            objects,
+            app,
             scratch,
         })
     }
@@ -107,6 +118,22 @@ impl Simulator {
         self
     }
 
+    /// Fuses parts of every GPU off: a list of `ENGINE` or `ENGINE:CU`, with commas between.
+    pub fn fused_off(mut self, places: &str) -> Self {
+        self.variables.push(("WAVETAP_SIM_FUSED_OFF", places.to_owned()));
+        self
+    }
+
+    /// Gives programs that look for the runtime under `ROCM_PATH` a stand-in for one after ROCm 7.2, which has
+    /// `hsa_amd_queue_create`. It must stay first in `HSA_TOOLS_LIB`.
+    pub fn with_recent_runtime(mut self) -> Option<Self> {
+        let prefix =
+            compile::recent_runtime(&wavetap_testkit::program("clang-22")?, &self.objects, &self.rocm);
+        let library = format!("{:?}", prefix.join("lib/libhsa-runtime64.so.1"));
+        self.variables.extend([("ROCM_PATH", prefix.display().to_string()), ("HSA_TOOLS_LIB", library)]);
+        Some(self)
+    }
+
     /// Raises the soft limit on core files to the hard one. It is otherwise zero.
     pub fn with_core_files(mut self) -> Self {
         self.writes_cores = true;
@@ -120,18 +147,31 @@ impl Simulator {
 
     /// The prefix that holds ROCm.
     pub fn rocm(&self) -> &Path {
-        &self.rocm
+        &self.rocm.prefix
+    }
+
+    /// One of ROCm's libraries, such as `libamdhip64.so`, whatever its version.
+    pub fn library(&self, name: &str) -> PathBuf {
+        self.rocm.library(name)
+    }
+
+    /// The words that make any program run with this release's libraries, followed by `program`.
+    pub fn with_libraries(&self, program: impl Into<PathBuf>) -> Vec<PathBuf> {
+        let Rocm { loader, libraries, .. } = &self.rocm;
+        let words =
+            loader.iter().flat_map(|loader| [loader.clone(), "--library-path".into(), libraries.clone()]);
+        words.chain([program.into()]).collect()
     }
 
     /// The HIP program; see the crate's first page.
     pub fn app(&self) -> PathBuf {
-        self.programs.join("app")
+        self.app.clone()
     }
 
     /// A code object for this chip, with the kernels [`PLUGIN`](crate::PLUGIN), `trap`, `illegal` and
     /// `store`, which writes to the address that is its only argument.
     pub fn code_object(&self, chip: &str) -> PathBuf {
-        self.programs.join(format!("{chip}.co"))
+        self.objects.join(format!("{chip}.co"))
     }
 
     /// A command that, with all its children, sees this machine.
@@ -139,8 +179,8 @@ impl Simulator {
         let mut command = Command::new(program);
         command
             .current_dir(self.folder())
-            .env("LD_PRELOAD", driver_library())
-            .env("ROCM_PATH", &self.rocm)
+            .env("LD_PRELOAD", built_library("libwavetap_sim.so"))
+            .env("ROCM_PATH", self.rocm())
             .env("WAVETAP_SIM_GPUS", &self.gpus)
             .env("WAVETAP_SIM_FOLDER", self.scratch.path().join("driver"))
             .env("WAVETAP_SIM_INJECT", self.injections.join(","))
@@ -166,7 +206,9 @@ impl Simulator {
             }
             return false;
         }
-        let mut test = self.command(env::current_exe().expect("the test knows its file"));
+        let words = self.with_libraries(test_file());
+        let mut test = self.command(&words[0]);
+        test.args(&words[1..]);
         let outcome =
             run(test.args(["--exact", thread::current().name().expect("tests have names")])).succeeded();
         assert!(self.folder().join("passed").exists(), "the test did not reach its body: {outcome}");
@@ -179,13 +221,16 @@ impl Simulator {
     }
 }
 
-/// Cargo puts it into `deps`, as a dependency of this crate.
-fn driver_library() -> PathBuf {
-    let test = env::current_exe().expect("the test knows its file");
-    let mut candidates = test.ancestors().map(|folder| folder.join("deps/libwavetap_sim.so"));
-    candidates
-        .find(|library| library.exists())
-        .expect("wavetap-sim is a dev-dependency, so that cargo builds it")
+/// A shared library of this workspace. Cargo puts those that a test depends on into `deps`.
+pub fn built_library(name: &str) -> PathBuf {
+    let test = test_file();
+    let mut candidates = test.ancestors().map(|folder| folder.join("deps").join(name));
+    candidates.find(|library| library.exists()).unwrap_or_else(|| panic!("cargo has not built {name}"))
+}
+
+/// `current_exe` would name the loader, where that was run by hand.
+fn test_file() -> PathBuf {
+    path::absolute(env::args_os().next().expect("a test has a name")).expect("the working folder exists")
 }
 
 fn limit_core_files(allowed: bool) -> io::Result<()> {

@@ -111,6 +111,13 @@ pub struct Map {
 }
 
 #[repr(C)]
+pub struct Export {
+    pub handle: u64,
+    _flags: u32,
+    pub file: i32,
+}
+
+#[repr(C)]
 pub struct AvailableMemory {
     pub bytes: u64,
     pub gpu_id: u32,

@@ -1,11 +1,13 @@
 //! The ioctls that manage memory.
 
+use std::io::Write;
+use std::os::fd::IntoRawFd;
 use std::slice;
 
 use libc::{EINVAL, ENOMEM};
 
 use super::{APERTURES, Reply, abi, gpu};
-use crate::driver::Driver;
+use crate::driver::{Driver, memory_file};
 use crate::memory::{Allocation, Backing};
 
 const VRAM: u32 = 1;
@@ -13,6 +15,8 @@ const GTT: u32 = 1 << 1;
 const USER_POINTER: u32 = 1 << 2;
 const MMIO: u32 = 1 << 4;
 const WRITABLE: u32 = 1 << 31;
+/// Memory that is mapped later is kept beyond all addresses.
+const WITHOUT_ADDRESS: u64 = 1 << 62;
 
 /// # Safety
 /// `request.entries` has room for `request.count` entries.
@@ -52,8 +56,21 @@ pub fn allocate(driver: &Driver, request: &mut abi::Allocate) -> Reply {
         Backing::None
     };
     let writable = flags & WRITABLE != 0;
-    memory.insert(address, Allocation { bytes, backing, writable, vram_of, mapped_on: Vec::new() });
-    request.handle = address;
+    request.handle = if address == 0 { WITHOUT_ADDRESS + request.mmap_offset } else { address };
+    memory.insert(request.handle, Allocation { bytes, backing, writable, vram_of, mapped_on: Vec::new() });
+    Ok(())
+}
+
+/// Gives a file that [`amdgpu_bo_import`](crate::buffer_objects::amdgpu_bo_import) understands.
+pub fn export(driver: &Driver, request: &mut abi::Export) -> Reply {
+    let Some(&mut Allocation { backing: Backing::File { offset }, bytes, .. }) =
+        driver.lock().memory.get_mut(request.handle)
+    else {
+        return Err(EINVAL);
+    };
+    let mut file = memory_file(c"wavetap-export").map_err(|_| ENOMEM)?;
+    file.write_all([offset, bytes].map(u64::to_ne_bytes).as_flattened()).map_err(|_| ENOMEM)?;
+    request.file = file.into_raw_fd();
     Ok(())
 }
 

@@ -35,8 +35,10 @@ const FREE_MEMORY: u8 = 0x17;
 const MAP_MEMORY: u8 = 0x18;
 const UNMAP_MEMORY: u8 = 0x19;
 const SET_CU_MASK: u8 = 0x1a;
+const ALLOC_QUEUE_GWS: u8 = 0x1e;
 const SET_XNACK_MODE: u8 = 0x21;
 const AVAILABLE_MEMORY: u8 = 0x23;
+const EXPORT_DMABUF: u8 = 0x24;
 const RUNTIME_ENABLE: u8 = 0x25;
 const DBG_TRAP: u8 = 0x26;
 
@@ -55,17 +57,20 @@ pub unsafe fn ioctl(driver: &Driver, number: u8, argument: *mut c_void) -> Reply
     // SAFETY: the caller's promise; each arm names the structure of its request.
     unsafe {
         match number {
-            GET_VERSION => *argument.cast() = abi::Version { major: 1, minor: 14 },
+            GET_VERSION => *argument.cast() = abi::Version { major: 1, minor: 15 },
             GET_CLOCK_COUNTERS => *argument.cast() = clocks(driver),
             GET_TILE_CONFIG => tile_config(&mut *argument.cast()),
             GET_PROCESS_APERTURES => memory::apertures(driver, &mut *argument.cast()),
             ACQUIRE_VM | SET_MEMORY_POLICY | SET_SCRATCH_BACKING_VA | SET_TRAP_HANDLER | SET_CU_MASK => {}
+            // No wave runs, so none meets another at a global barrier.
+            ALLOC_QUEUE_GWS => {}
             SET_XNACK_MODE => refuse_xnack(&mut *argument.cast())?,
             RUNTIME_ENABLE => enable_runtime(driver, &mut *argument.cast()),
             AVAILABLE_MEMORY => memory::available(driver, &mut *argument.cast())?,
             ALLOC_MEMORY => memory::allocate(driver, &mut *argument.cast())?,
             FREE_MEMORY => memory::free(driver, *argument.cast())?,
             MAP_MEMORY | UNMAP_MEMORY => memory::map(driver, &mut *argument.cast(), number == MAP_MEMORY)?,
+            EXPORT_DMABUF => memory::export(driver, &mut *argument.cast())?,
             CREATE_EVENT => create_event(driver, &mut *argument.cast())?,
             DESTROY_EVENT | SET_EVENT | RESET_EVENT => change_event(driver, number, *argument.cast())?,
             WAIT_EVENTS => wait::wait(driver, &mut *argument.cast())?,

@@ -27,7 +27,7 @@ const EVENT_ID: u64 = 24;
 const START_TICK: u64 = 32;
 const END_TICK: u64 = 40;
 
-struct Packet(Vec<u32>);
+struct Packet([u32; 16]);
 
 impl Packet {
     fn long(&self, index: usize) -> u64 {
@@ -39,6 +39,7 @@ impl Packet {
         Launch {
             workgroup: [words[1] & 0xffff, words[1] >> 16, words[2] & 0xffff],
             grid: [words[3], words[4], words[5]],
+            lds_bytes: words[7],
             descriptor: self.long(4),
             arguments: self.long(5),
         }
@@ -59,7 +60,7 @@ pub fn advance(
     if kind == INVALID {
         return Ok(false);
     }
-    let packet = Packet(memory.read_many(slot, PACKET_BYTES / 4)?);
+    let packet = Packet(memory.read(slot)?);
     let began = hardware.driver.gpu_clock();
     let finished = match (kind, format) {
         (DISPATCH, _) => run_kernel(queue, &packet, hardware)?,
@@ -86,11 +87,10 @@ fn run_kernel(queue: &mut Queue, packet: &Packet, hardware: &mut Hardware<'_>) -
 
 fn dispatch(queue: &mut Queue, launch: &Launch, hardware: &mut Hardware<'_>) -> Result<(), Exception> {
     let (config, memory) = (hardware.driver.config, hardware.memory);
-    let Some(name) = shader::kernel_name(memory, launch.descriptor)? else {
+    let Some(run) = shader::run(memory, config.chip(queue.gpu), hardware.code_cache, launch)? else {
         return Ok(shader::run_runtime_kernel(memory, launch)?);
     };
-    let failure = config.failure_of(&name);
-    let run = shader::run(memory, config.chip(queue.gpu).target(), &name, launch)?;
+    let (name, failure) = (&run.walk.name, config.failure_of(&run.walk.name));
     let engines = hardware.tracer.dispatch(queue.id, &run, failure);
     hardware.driver.journal.note(format_args!("dispatch {} {} {name} {engines:#x}", queue.gpu.0, queue.id));
     if let Some(Failure::Slow(duration)) = failure {
@@ -100,7 +100,7 @@ fn dispatch(queue: &mut Queue, launch: &Launch, hardware: &mut Hardware<'_>) -> 
         Some(Failure::Trap) => Err(Exception::Trap),
         Some(Failure::Fault) => Err(Fault { address: 0xdead_0000, read_only: false }.into()),
         Some(Failure::Reset) => Err(Exception::Reset),
-        _ => run.exception.map_or(Ok(()), Err),
+        _ => run.walk.exception.clone().map_or(Ok(()), Err),
     }
 }
 
@@ -125,6 +125,10 @@ fn value_is_reached(packet: &Packet, memory: View<'_>) -> Result<bool, Fault> {
 }
 
 fn run_commands(queue: &mut Queue, packet: &Packet, hardware: &mut Hardware<'_>) -> Result<bool, Exception> {
+    if queue.stream.is_none() {
+        let is_profiled = is_profiled(queue, hardware.memory)?;
+        hardware.driver.journal.note(format_args!("commands {} {is_profiled}", queue.id));
+    }
     let mut stream =
         queue.stream.take().map_or_else(|| Stream::fetch(&packet.0[1..6], hardware.memory), Ok)?;
     let finished = stream.resume(queue.id, hardware)?;
@@ -136,15 +140,19 @@ fn value_of(signal: u64, memory: View<'_>) -> Result<i64, Fault> {
     Ok(memory.atomic(signal + VALUE)?.load(Ordering::Acquire) as i64)
 }
 
-fn complete(queue: &Queue, signal: u64, began: u64, hardware: &mut Hardware<'_>) -> Result<(), Fault> {
+fn is_profiled(queue: &Queue, memory: View<'_>) -> Result<bool, Fault> {
     /// From the read index to the properties, in the queue's descriptor.
     const PROPERTIES: u64 = 52;
     const PROFILING: u32 = 8;
+    Ok(memory.read::<u32>(queue.layout.read_pointer + PROPERTIES)? & PROFILING != 0)
+}
+
+fn complete(queue: &Queue, signal: u64, began: u64, hardware: &mut Hardware<'_>) -> Result<(), Fault> {
     let memory = hardware.memory;
     if signal == 0 {
         return Ok(());
     }
-    if memory.read::<u32>(queue.layout.read_pointer + PROPERTIES)? & PROFILING != 0 {
+    if is_profiled(queue, memory)? {
         memory.write(signal + START_TICK, began)?;
         memory.write(signal + END_TICK, hardware.driver.gpu_clock().max(began + 1))?;
     }

@@ -10,6 +10,7 @@ const PRED_EXEC: u8 = 0x23;
 const WAIT_REG_MEM: u8 = 0x3c;
 const COPY_DATA: u8 = 0x40;
 const EVENT_WRITE: u8 = 0x46;
+const DMA_DATA: u8 = 0x50;
 const ACQUIRE_MEM: u8 = 0x58;
 const SET_SH_REG: u8 = 0x76;
 const SET_UCONFIG_REG: u8 = 0x79;
@@ -27,6 +28,11 @@ const FROM_IMMEDIATE: u32 = 5;
 const TO_MEMORY: u32 = 5;
 const FROM_GPU_CLOCK: u32 = 9;
 const COPY_64_BITS: u32 = 1 << 16;
+
+/// The one form of `DMA_DATA` that is known: from an address to an address, both through L2.
+const DMA_THROUGH_L2: u32 = 3 << 29 | 3 << 20;
+const DMA_WAITS: u32 = 1 << 31;
+const DMA_BYTE_LIMIT: u32 = 1 << 26;
 
 /// An indirect buffer, and how far it has run. Every XCC runs all of it; here they take turns.
 pub struct Stream {
@@ -83,9 +89,11 @@ struct Processor<'a, 'h> {
 impl Processor<'_, '_> {
     fn execute(&mut self, opcode: u8, body: &[u32]) -> Result<Flow, Exception> {
         match (opcode, body) {
-            // Dispatches finish at once and there are no caches, so flushes have nothing to do.
+            // Dispatches finish at once and data is never cached, so flushes have nothing to do.
             (NOP, _) | (EVENT_WRITE, [_]) => {}
-            (ACQUIRE_MEM, _) if body.len() == self.hardware.tracer.acquire_mem_dwords() => {}
+            (ACQUIRE_MEM, _) if body.len() == self.hardware.tracer.acquire_mem_dwords() => {
+                self.hardware.code_cache.clear()
+            }
             (PRED_EXEC, &[guard]) if guard >> 24 >> self.xcc & 1 == 0 => {
                 return Ok(Flow::Skip(guard as usize & 0x3fff));
             }
@@ -94,6 +102,11 @@ impl Processor<'_, '_> {
             (SET_UCONFIG_REG, [offset, values @ ..]) => self.write_all(UCONFIG_REGISTERS + offset, values)?,
             (COPY_DATA, &[control, from_low, from_high, to_low, to_high]) => {
                 self.copy(control, join(from_low, from_high), join(to_low, to_high))?;
+            }
+            (DMA_DATA, &[control, from_low, from_high, to_low, to_high, bytes @ ..DMA_BYTE_LIMIT])
+                if control & !DMA_WAITS == DMA_THROUGH_L2 =>
+            {
+                self.hardware.memory.copy(join(from_low, from_high), join(to_low, to_high), bytes.into())?;
             }
             (WAIT_REG_MEM, &[function @ (3 | 4), register, 0, reference, mask, _]) => {
                 let equal = self.hardware.tracer.poll(self.xcc, register)? & mask == reference;

@@ -11,6 +11,7 @@ use crate::chip::Gpu;
 use crate::driver::{Driver, State};
 use crate::events::{self, Events};
 use crate::memory::{Fault, PAGE_BYTES, View};
+use crate::shader::CodeCache;
 use crate::tracer::Tracer;
 
 const SDMA: u32 = 1;
@@ -68,6 +69,7 @@ struct Hardware<'a> {
     memory: View<'a>,
     events: &'a mut Events,
     tracer: &'a mut Tracer,
+    code_cache: &'a mut CodeCache,
 }
 
 impl Queue {
@@ -156,6 +158,7 @@ pub fn advance_all(driver: &Driver, state: &mut State) -> bool {
             memory: state.memory.seen_by(queue.gpu),
             events: &mut state.events,
             tracer: &mut state.tracers[queue.gpu.0],
+            code_cache: &mut state.code_caches[queue.gpu.0],
         };
         moved |= queue.advance(&mut hardware).unwrap_or_else(|exception| {
             if queue.report(exception, &mut hardware) {

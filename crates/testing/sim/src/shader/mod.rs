@@ -3,10 +3,12 @@
 mod image;
 mod wave;
 
-use wavetap_core::Target;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use wavetap_decode::Category;
 
-pub use self::image::kernel_name;
+use crate::chip::Chip;
 use crate::memory::{Fault, View};
 use crate::queue::Exception;
 
@@ -14,31 +16,60 @@ use crate::queue::Exception;
 pub struct Launch {
     pub workgroup: [u32; 3],
     pub grid: [u32; 3],
+    /// What the kernel declares, and what the launch adds.
+    pub lds_bytes: u32,
     pub descriptor: u64,
     pub arguments: u64,
 }
 
-/// A dispatch as the trace hardware sees it. All its waves take the same path.
+/// A dispatch as the trace hardware sees it.
 pub struct Run {
-    pub entry: u64,
     pub workgroup: [u32; 3],
     pub workgroups: u64,
+    pub lds_bytes: u32,
+    pub walk: Arc<Walk>,
+}
+
+/// The one path that all waves of a dispatch take.
+pub struct Walk {
+    pub name: String,
+    pub entry: u64,
     /// The instructions that leave a token.
     pub path: Vec<Category>,
     pub exception: Option<Exception>,
 }
 
-pub fn run(memory: View<'_>, target: Target, name: &str, launch: &Launch) -> Result<Run, Fault> {
-    if name == "__amd_rocclr_copyBuffer" {
+/// The walks of kernels that load no argument, by descriptor. Like a GPU's instruction cache, it holds until
+/// the runtime flushes it, which it does for each new code object.
+pub type CodeCache = BTreeMap<u64, Arc<Walk>>;
+
+/// None if the kernel belongs to no code object.
+pub fn run(
+    memory: View<'_>,
+    chip: &Chip,
+    cache: &mut CodeCache,
+    launch: &Launch,
+) -> Result<Option<Run>, Fault> {
+    let walk = match cache.get(&launch.descriptor) {
+        Some(walk) => Arc::clone(walk),
+        None => {
+            let Some(name) = image::kernel_name(memory, launch.descriptor)? else { return Ok(None) };
+            let (entry, mut path) = (entry_of(launch.descriptor, memory)?, Vec::new());
+            let exception = wave::Wave::new(memory, chip, entry, launch)?.run(&mut path).err();
+            let walk = Arc::new(Walk { name, entry, path, exception });
+            if !walk.path.contains(&Category::Smem) {
+                cache.insert(launch.descriptor, Arc::clone(&walk));
+            }
+            walk
+        }
+    };
+    if walk.name == "__amd_rocclr_copyBuffer" {
         let arguments: Vec<u64> = memory.read_many(launch.arguments, 3)?;
         memory.copy(arguments[0], arguments[1], arguments[2])?;
     }
-    let entry = entry_of(launch.descriptor, memory)?;
-    let mut path = Vec::new();
-    let exception = wave::Wave::new(memory, target, entry, launch)?.run(&mut path).err();
     let along = |axis: usize| u64::from(launch.grid[axis].div_ceil(launch.workgroup[axis].max(1)));
     let workgroups = (0..3).map(along).fold(1, u64::saturating_mul);
-    Ok(Run { entry, workgroup: launch.workgroup, workgroups, path, exception })
+    Ok(Some(Run { workgroup: launch.workgroup, workgroups, lds_bytes: launch.lds_bytes, walk }))
 }
 
 fn entry_of(descriptor: u64, memory: View<'_>) -> Result<u64, Fault> {

@@ -3,11 +3,12 @@
 //! It knows just enough scalar arithmetic to count loops, and to follow a pointer from the kernel's
 //! arguments to a global access. A branch on anything else falls through.
 
-use wavetap_core::{Generation, Target};
+use wavetap_core::Target;
 use wavetap_decode::Category;
 use wavetap_isa::{Class, Instruction, MAX_INSTRUCTION_SIZE};
 
 use super::Launch;
+use crate::chip::{Chip, Family};
 use crate::memory::{Fault, View};
 use crate::queue::Exception;
 
@@ -17,6 +18,7 @@ const MOST_STEPS: usize = 100_000;
 pub struct Wave<'a> {
     memory: View<'a>,
     target: Target,
+    family: Family,
     pc: u64,
     /// `None` is a value that we do not know.
     registers: [Option<u32>; 128],
@@ -26,7 +28,7 @@ pub struct Wave<'a> {
 }
 
 impl<'a> Wave<'a> {
-    pub fn new(memory: View<'a>, target: Target, entry: u64, launch: &Launch) -> Result<Self, Fault> {
+    pub fn new(memory: View<'a>, chip: &Chip, entry: u64, launch: &Launch) -> Result<Self, Fault> {
         const PROPERTIES: u64 = 56;
         /// The sizes of what the first property bits put in front of the arguments' address.
         const EARLIER_REGISTERS: [usize; 3] = [4, 2, 2];
@@ -39,7 +41,8 @@ impl<'a> Wave<'a> {
             registers[first] = Some(launch.arguments as u32);
             registers[first + 1] = Some((launch.arguments >> 32) as u32);
         }
-        Ok(Self { memory, target, pc: entry, registers, condition: None, has_guessed: false })
+        let (target, family) = (chip.target(), chip.family());
+        Ok(Self { memory, target, family, pc: entry, registers, condition: None, has_guessed: false })
     }
 
     pub fn run(mut self, path: &mut Vec<Category>) -> Result<(), Exception> {
@@ -58,7 +61,7 @@ impl<'a> Wave<'a> {
                 (Class::Trap, _) => return Err(Exception::Trap),
                 (Class::Call | Class::Jump, _) => break,
                 // From gfx10 on, the end of the wave stands for this instruction.
-                (Class::EndProgram, _) if self.target.generation() != Generation::Gfx9 => break,
+                (Class::EndProgram, _) if self.family != Family::Gfx9 => break,
                 (Class::EndProgram, _) => {
                     path.push(Category::Message);
                     break;
@@ -157,7 +160,10 @@ impl<'a> Wave<'a> {
 
     /// Checks the scalar base address of an access, as if the lane's offset were zero.
     fn touch(&self, instruction: &Instruction) -> Result<(), Fault> {
-        let low_bit = if self.target.generation() >= Generation::Gfx12 { 0 } else { 48 };
+        let low_bit = match self.family {
+            Family::Gfx9 | Family::Gfx10 | Family::Gfx11 => 48,
+            Family::Gfx12 => 0,
+        };
         let writes = !instruction.mnemonic().starts_with("global_load");
         self.pair(instruction.bits(low_bit, 7))
             .map_or(Ok(()), |address| self.memory.check(address, 1, writes))

@@ -7,12 +7,12 @@ mod setup;
 
 use std::ops::Range;
 
-use wavetap_core::Generation;
+use wavetap_core::Bits;
 
 use self::engine::Engine;
-use self::registers::{Register, bits};
-use crate::chip::Chip;
-use crate::config::Failure;
+use self::registers::Register;
+use crate::chip::{Chip, Family};
+use crate::config::{Config, Failure};
 use crate::memory::View;
 use crate::queue::Exception;
 use crate::shader::Run;
@@ -20,17 +20,19 @@ use crate::shader::Run;
 const BROADCAST: u32 = 0xe000_0000;
 
 pub struct Tracer {
-    generation: Generation,
+    family: Family,
     engines: Vec<Engine>,
     /// Each XCC's `GRBM_GFX_INDEX`.
     selections: Vec<u32>,
 }
 
 impl Tracer {
-    pub fn new(chip: &Chip) -> Self {
+    pub fn new(config: &Config, chip: &Chip) -> Self {
         Self {
-            generation: chip.generation(),
-            engines: (0..chip.engines).map(|_| Engine::new(chip.target())).collect(),
+            family: chip.family(),
+            engines: (0..chip.engines)
+                .map(|engine| Engine::new(chip, config.live_units(chip, engine, 0)))
+                .collect(),
             selections: vec![BROADCAST; chip.xccs as usize],
         }
     }
@@ -41,7 +43,7 @@ impl Tracer {
 
     /// The length of an `ACQUIRE_MEM` command after its header.
     pub fn acquire_mem_dwords(&self) -> usize {
-        if self.generation == Generation::Gfx9 { 6 } else { 7 }
+        if self.family == Family::Gfx9 { 6 } else { 7 }
     }
 
     pub fn write(
@@ -71,7 +73,7 @@ impl Tracer {
 
     /// Reads for `WAIT_REG_MEM`, which on gfx9 counts from the first user-config register.
     pub fn poll(&self, xcc: u32, register: u32) -> Result<u32, Exception> {
-        self.read(xcc, if self.generation == Generation::Gfx9 { register + 0xc000 } else { register })
+        self.read(xcc, if self.family == Family::Gfx9 { register + 0xc000 } else { register })
     }
 
     /// Returns a mask of the engines that trace it.
@@ -87,16 +89,15 @@ impl Tracer {
     }
 
     fn register(&self, address: u32) -> Result<Register, Exception> {
-        let unknown =
-            || Exception::Refused(format!("{} has no trace register {address:#x}", self.generation));
-        Register::at(address, self.generation).ok_or_else(unknown)
+        let unknown = || Exception::Refused(format!("{:?} has no trace register {address:#x}", self.family));
+        Register::at(address, self.family).ok_or_else(unknown)
     }
 
     fn selected(&self, xcc: u32) -> Result<Range<usize>, Exception> {
         let (selection, per_xcc) =
             (self.selections[xcc as usize], self.engines.len() / self.selections.len());
-        let (first, engine) = (xcc as usize * per_xcc, bits(selection, 23, 16) as usize);
-        if bits(selection, 31, 31) == 1 {
+        let (first, engine) = (xcc as usize * per_xcc, Bits::range(16, 23).of_dword(selection) as usize);
+        if Bits::at(31, 1).of_dword(selection) == 1 {
             Ok(first..first + per_xcc)
         } else if engine < per_xcc {
             Ok(first + engine..first + engine + 1)

@@ -1,6 +1,6 @@
 //! The registers that a thread trace touches, by generation. Addresses count dwords.
 
-use wavetap_core::Generation;
+use crate::chip::Family;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Register {
@@ -29,9 +29,9 @@ pub enum Register {
 }
 
 impl Register {
-    pub fn at(address: u32, generation: Generation) -> Option<Self> {
-        use Generation::{Gfx9, Gfx10, Gfx11, Gfx12};
-        Some(match (generation, address) {
+    pub fn at(address: u32, family: Family) -> Option<Self> {
+        use Family::{Gfx9, Gfx10, Gfx11, Gfx12};
+        Some(match (family, address) {
             (_, 0xc200) => Self::Select,
             (_, 0xc342 | 0xc343) => Self::Userdata(address as u16),
             (_, 0x2e1e) => Self::QueueEnable,
@@ -54,9 +54,4 @@ impl Register {
             _ => return None,
         })
     }
-}
-
-/// Bits `high` down to `low` of `value`.
-pub fn bits(value: u32, high: u32, low: u32) -> u32 {
-    value >> low & u32::MAX >> (31 - high + low)
 }

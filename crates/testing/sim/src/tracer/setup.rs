@@ -1,8 +1,9 @@
 //! What an engine's registers ask for at the moment it is turned on.
 
-use wavetap_core::Generation;
+use wavetap_core::Bits;
 
-use super::registers::{Register, bits};
+use super::registers::Register;
+use crate::chip::Family;
 use crate::memory::PAGE_BYTES;
 
 pub struct Setup {
@@ -19,43 +20,49 @@ pub struct Setup {
 
 impl Setup {
     /// `None` if the registers leave tracing off.
-    pub fn read(generation: Generation, register: impl Fn(Register) -> u32) -> Option<Self> {
-        match generation {
-            Generation::Gfx9 => Self::gfx9(register),
-            _ => Self::rdna(generation, register),
+    pub fn read(family: Family, register: impl Fn(Register) -> u32) -> Option<Self> {
+        match family {
+            Family::Gfx9 => Self::gfx9(register),
+            Family::Gfx10 | Family::Gfx11 => {
+                let size = register(Register::Size);
+                Self::rdna(Bits::range(0, 3).of_dword(size), Bits::range(8, 29).of_dword(size), register)
+            }
+            Family::Gfx12 => {
+                let high = Bits::range(0, 12).of_dword(register(Register::BaseHigh));
+                Self::rdna(high, Bits::range(0, 21).of_dword(register(Register::Size)), register)
+            }
         }
     }
 
     fn gfx9(register: impl Fn(Register) -> u32) -> Option<Self> {
         let [mode, mask, tokens] = [Register::Mode, Register::Mask, Register::TokenMask].map(&register);
-        let keeps = |types: &[u32]| types.iter().all(|&bit| bits(tokens, bit, bit) == 1);
-        let traces_compute = bits(mode, 20, 18) != 0;
-        let array_exists = bits(mask, 5, 5) == 0;
-        (bits(mode, 22, 21) == 1).then(|| Self {
-            address: address(register(Register::Base), bits(register(Register::BaseHigh), 3, 0)),
-            capacity: u64::from(bits(register(Register::Size), 21, 0)) * PAGE_BYTES,
-            cu: bits(mask, 3, 0) as u8,
-            simds: (0..4).filter(|&simd| bits(mask, 11, 8) >> simd & 1 == 1).collect(),
+        let keeps = |types: &[u8]| types.iter().all(|&bit| Bits::at(bit, 1).of_dword(tokens) == 1);
+        let traces_compute = Bits::range(18, 20).of_dword(mode) != 0;
+        let array_exists = Bits::at(5, 1).of_dword(mask) == 0;
+        (Bits::range(21, 22).of_dword(mode) == 1).then(|| Self {
+            address: address(
+                register(Register::Base),
+                Bits::range(0, 3).of_dword(register(Register::BaseHigh)),
+            ),
+            capacity: u64::from(Bits::range(0, 21).of_dword(register(Register::Size))) * PAGE_BYTES,
+            cu: Bits::range(0, 3).of_dword(mask) as u8,
+            simds: (0..4).filter(|&simd| Bits::range(8, 11).of_dword(mask) >> simd & 1 == 1).collect(),
             keeps_waves: traces_compute && keeps(&[3, 5, 6]),
             keeps_instructions: keeps(&[10, 13]) && register(Register::InstructionMask) != 0 && array_exists,
             keeps_markers: keeps(&[2]),
         })
     }
 
-    fn rdna(generation: Generation, register: impl Fn(Register) -> u32) -> Option<Self> {
-        let [size, mask, tokens] = [Register::Size, Register::Mask, Register::TokenMask].map(&register);
+    fn rdna(high: u32, pages: u32, register: impl Fn(Register) -> u32) -> Option<Self> {
+        let [mask, tokens] = [Register::Mask, Register::TokenMask].map(&register);
         // The opposite of gfx9: a set bit removes tokens.
-        let keeps = |types: &[u32]| types.iter().all(|&bit| bits(tokens, bit, bit) == 0);
-        let traces_compute = bits(mask, 16, 16) == 1;
-        let (high, pages) = match generation {
-            Generation::Gfx10 | Generation::Gfx11 => (bits(size, 3, 0), bits(size, 29, 8)),
-            _ => (bits(register(Register::BaseHigh), 12, 0), bits(size, 21, 0)),
-        };
-        (bits(register(Register::Mode), 1, 0) == 1).then(|| Self {
+        let keeps = |types: &[u8]| types.iter().all(|&bit| Bits::at(bit, 1).of_dword(tokens) == 0);
+        let traces_compute = Bits::at(16, 1).of_dword(mask) == 1;
+        (Bits::range(0, 1).of_dword(register(Register::Mode)) == 1).then(|| Self {
             address: address(register(Register::Base), high),
             capacity: u64::from(pages) * PAGE_BYTES,
-            cu: (bits(mask, 9, 9) * 128 + bits(mask, 7, 4)) as u8,
-            simds: vec![bits(mask, 1, 0) as u8],
+            cu: (Bits::at(9, 1).of_dword(mask) * 128 + Bits::range(4, 7).of_dword(mask)) as u8,
+            simds: vec![Bits::range(0, 1).of_dword(mask) as u8],
             keeps_waves: traces_compute && keeps(&[4]),
             keeps_instructions: keeps(&[2, 5, 8]),
             keeps_markers: keeps(&[6]),

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 
-use wavetap_simkit::{Dispatch, Failure, GPUS, Outcome, SCALE, Simulator, run};
+use wavetap_simkit::{Dispatch, Failure, GPUS, Outcome, Release, SCALE, Simulator, run};
 
 const SIGABRT: i32 = 6;
 
@@ -81,4 +81,15 @@ fn the_runtime_writes_a_gpu_core_file_with_device_memory() {
     let core = fs::read(core).unwrap_or_else(|error| panic!("{error}: {outcome}"));
     assert_eq!((&core[..4], core[18]), (&b"\x7fELF"[..], 224));
     assert!(core.len() > 4 << 20);
+}
+
+#[test]
+fn every_release_runs_graphs_cooperative_launches_and_pools() {
+    for release in [Release::V6_3, Release::V6_4, Release::V7] {
+        let Some(sim) = Simulator::on(release, &["gfx90a"]) else { continue };
+        let outcome = app(&sim, "graph:3 cooperative pooled download lds:4096").succeeded();
+        assert_eq!(outcome.stdout, "done\n", "{release:?}");
+        let kernels: Vec<_> = dispatches(&sim).into_iter().map(|dispatch| dispatch.kernel).collect();
+        assert_eq!(kernels, ["alpha", "alpha", "alpha", "alpha", "store", "alpha"], "{release:?}");
+    }
 }
