@@ -91,6 +91,9 @@ pub struct EngineTrace {
     pub size: u64,
     /// What goes before those bytes on gfx9, whose hardware writes no header.
     pub header: Option<[u8; 8]>,
+    /// How many bytes past the engine's slice its write pointer lies, if it does. The slice then holds no
+    /// trace: the size is 0, and the status a memory error.
+    pub overshoot: Option<u64>,
 }
 
 /// Reads one engine's record, out of all the `records` of a trace whose data buffer is at `data`.
@@ -112,15 +115,17 @@ pub(crate) fn interpret(plan: &Plan, data: GpuAddress, records: &[u8], slice: &S
         // The pointer of a full buffer stops at its last block.
         (size, size + BLOCK >= slice.capacity, gfx11::Status(status).get(gfx11::Status::WRITE_ERROR) != 0)
     };
+    let overshoot = size.checked_sub(slice.capacity).filter(|&bytes| bytes > 0);
     EngineTrace {
         engine: slice.engine,
-        status: match (has_error, is_full) {
+        overshoot,
+        status: match (has_error || overshoot.is_some(), is_full) {
             (true, _) => Status::MemoryError,
             (false, true) => Status::Full,
             (false, false) => Status::Complete,
         },
         offset: slice.offset,
-        size: size.min(slice.capacity),
+        size: if overshoot.is_some() { 0 } else { size },
         header: is_gfx9.then(|| gfx9_header(plan, slice.engine)),
     }
 }

@@ -2,18 +2,21 @@ use wavetap_core::{Shape, Target};
 use wavetap_pm4::Family;
 
 use crate::Error;
+use crate::sequence::Sequence;
 
 /// The gfx9 trace header numbers engines in 6 bits.
 pub(crate) const MAX_ENGINES: u32 = 64;
 const MAX_XCCS: u32 = 8;
 /// The CU and WGP selectors reach no further.
 pub(crate) const MAX_TARGET_CUS: u32 = 16;
+const USUAL_CLOCK_HZ: u64 = 100_000_000;
 
 /// A GPU that can be traced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gpu {
     target: Target,
     family: Family,
+    sequence: Sequence,
     shape: Shape,
     clock_hz: u64,
 }
@@ -21,7 +24,7 @@ pub struct Gpu {
 impl Gpu {
     /// A GPU with this shape, whose constant-rate clock runs at the usual 100 MHz.
     pub fn new(target: Target, shape: Shape) -> Result<Self, Error> {
-        let family = traceable_family(target)?;
+        let (family, sequence) = traceable_family(target)?;
         let max_xccs = if family == Family::Gfx9 { MAX_XCCS } else { 1 };
         let is_possible = (1..=MAX_ENGINES).contains(&shape.engines)
             && (1..=max_xccs).contains(&shape.xccs)
@@ -30,7 +33,7 @@ impl Gpu {
         if !is_possible {
             return Err(Error::ImpossibleShape { target, shape });
         }
-        Ok(Self { target, family, shape, clock_hz: 100_000_000 })
+        Ok(Self { target, family, sequence, shape, clock_hz: USUAL_CLOCK_HZ })
     }
 
     /// The best-known product with this target, such as the MI300X for gfx942.
@@ -60,6 +63,10 @@ impl Gpu {
         self.shape
     }
 
+    pub(crate) fn sequence(&self) -> Sequence {
+        self.sequence
+    }
+
     pub(crate) fn clock_hz(&self) -> u64 {
         self.clock_hz
     }
@@ -70,13 +77,13 @@ impl Gpu {
     pub(crate) fn target_cus(&self) -> u32 {
         let Shape { engines, compute_units, arrays_per_engine, .. } = self.shape;
         let in_array = compute_units.div_ceil(engines * arrays_per_engine);
-        let places = match self.target.version() {
-            (9, 0, 0 | 6 | 8) => 16,
-            (9, 0, 10) => 14,
-            (9, 4, _) => 10,
-            (9, 5, _) => 9,
-            (9, ..) => in_array,
-            _ => in_array.div_ceil(2),
+        let places = match (self.sequence, self.target.version()) {
+            (Sequence::Gfx9, (_, 0, 0 | 6 | 8)) => 16,
+            (Sequence::Gfx9, (_, 0, 10)) => 14,
+            (Sequence::Gfx9, (_, 4, _)) => 10,
+            (Sequence::Gfx9, (_, 5, _)) => 9,
+            (Sequence::Gfx9, _) => in_array,
+            (Sequence::Gfx10 | Sequence::Gfx11 | Sequence::Gfx12, _) => in_array.div_ceil(2),
         };
         places.min(MAX_TARGET_CUS)
     }
@@ -93,7 +100,8 @@ impl Gpu {
     }
 }
 
-fn traceable_family(target: Target) -> Result<Family, Error> {
+fn traceable_family(target: Target) -> Result<(Family, Sequence), Error> {
     let has_no_known_sequence = target.is_generic() || matches!(target.version(), (9, 0, 4 | 9 | 12));
-    Family::of(target).filter(|_| !has_no_known_sequence).ok_or(Error::UnsupportedGpu(target))
+    let family = Family::of(target).filter(|_| !has_no_known_sequence);
+    family.zip(family.and_then(Sequence::of)).ok_or(Error::UnsupportedGpu(target))
 }

@@ -34,6 +34,7 @@ mod options;
 mod plan;
 mod sequence;
 mod trace;
+mod transfer;
 
 pub use control::{EngineTrace, Status};
 pub use counters::Counter;
@@ -45,5 +46,6 @@ pub use memory::{Buffer, Memory, MemoryError, Role};
 pub use options::{LegacyMasks, Options};
 pub use plan::{Addresses, Plan, Streams};
 pub use trace::Trace;
+pub use transfer::Transfer;
 pub use wavetap_core::Shape;
 pub use wavetap_pm4::AqlPacket;

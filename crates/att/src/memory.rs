@@ -11,7 +11,7 @@ pub type MemoryError = Box<dyn std::error::Error + Send + Sync>;
 /// What a buffer is for, which decides where it has to lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// Each engine's status: small, written by the GPU and read by the host. Aligned to 8 bytes.
+    /// Each engine's status, or a piece of a trace: written by the GPU and read by the host. Aligned to 8 bytes.
     Control,
     /// The trace itself: large, best in device memory. Aligned to 4096 bytes.
     Data,

@@ -1,5 +1,6 @@
 use std::io::Write;
 
+use wavetap_core::GpuAddress;
 use wavetap_pm4::AqlPacket;
 
 use crate::memory::Allocation;
@@ -82,6 +83,11 @@ impl<B: Buffer> Trace<B> {
         self.control.read(0, &mut records)?;
         let interpret = |slice| control::interpret(&self.plan, self.data.address(), &records, slice);
         Ok(self.plan.selected().map(interpret).collect())
+    }
+
+    /// Where an engine's bytes lie, for callers that fetch them with a [`Transfer`](crate::Transfer).
+    pub fn address_of(&self, engine: &EngineTrace) -> GpuAddress {
+        GpuAddress(self.data.address().0.saturating_add(engine.offset))
     }
 
     /// Writes an engine's trace in the form of an `.att` file, a few megabytes at a time.

@@ -82,7 +82,7 @@ pub struct Dispatch {
     pub gpu: u32,
     /// The kernel's name, demangled.
     pub kernel: String,
-    /// Which launch of that kernel it is, from 1.
+    /// Which launch of that kernel it is, from 1 at the start and after each resume.
     #[serde(default)]
     pub iteration: u64,
     /// The runtime's number for its queue.

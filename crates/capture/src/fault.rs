@@ -39,6 +39,45 @@ pub struct Fault {
     pub buffers: Vec<Buffer>,
     /// The name of the process's own mapping that holds a fault's address. An anonymous one has an empty name.
     pub host_mapping: Option<String>,
+    /// What the process's runtime does about core files.
+    #[serde(default)]
+    pub cores: CorePolicy,
+}
+
+/// What a process's environment and runtime mean for its GPU core file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CorePolicy {
+    /// The value of [`Self::PATTERN_VARIABLE`].
+    pub pattern: Option<String>,
+    /// Whether `HSA_DISABLE_COREDUMP_ON_EXCEPTION` forbids it.
+    pub is_disabled: bool,
+    /// Whether `HSA_ENABLE_LIGHTWEIGHT_COREDUMP` leaves the program's buffers out.
+    pub is_lightweight: bool,
+    /// Whether the process's limit allows core files.
+    pub is_allowed: bool,
+    /// Whether HIP aborts if core files are allowed, and otherwise hands the program an error.
+    pub limit_decides_abort: bool,
+}
+
+impl CorePolicy {
+    /// Names the GPU core file, from ROCm 7.2 on.
+    pub const PATTERN_VARIABLE: &str = "HSA_COREDUMP_PATTERN";
+
+    fn from_env() -> Self {
+        let is_set = |name| env::var_os(name).is_some_and(|value| value == "1");
+        let limits = fs::read_to_string("/proc/self/limits").unwrap_or_default();
+        let limit = limits
+            .lines()
+            .find_map(|line| line.strip_prefix("Max core file size")?.split_whitespace().next());
+        Self {
+            is_allowed: limit != Some("0"),
+            pattern: env::var(Self::PATTERN_VARIABLE).ok().filter(|pattern| !pattern.is_empty()),
+            is_disabled: is_set("HSA_DISABLE_COREDUMP_ON_EXCEPTION"),
+            is_lightweight: is_set("HSA_ENABLE_LIGHTWEIGHT_COREDUMP"),
+            limit_decides_abort: false,
+        }
+    }
 }
 
 impl Fault {
@@ -47,7 +86,8 @@ impl Fault {
         let Process { pid, rank, .. } = Process::current(&Request::default(), Tool::Hsa);
         let directory = env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
         let (launches, buffers, host_mapping) = Default::default();
-        Self { pid, rank, directory, time: SystemTime::now(), gpu, cause, launches, buffers, host_mapping }
+        let (time, cores) = (SystemTime::now(), CorePolicy::from_env());
+        Self { pid, rank, directory, time, gpu, cause, launches, buffers, host_mapping, cores }
     }
 }
 

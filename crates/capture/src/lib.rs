@@ -33,6 +33,7 @@ mod process;
 mod recorder;
 mod request;
 mod selection;
+mod trigger;
 
 pub use entries::{CodeObject, Dispatch, Engine, EngineStatus, Gpu, Kernel};
 pub use error::Error;
@@ -41,8 +42,9 @@ pub use manifest::Manifest;
 pub use pattern::{KernelPattern, Pattern};
 pub use process::{Process, Tool};
 pub use recorder::Recorder;
-pub use request::Request;
+pub use request::{Pinned, Request};
 pub use selection::{BadSelection, Iterations, Selection};
+pub use trigger::Trigger;
 
 /// The name of the manifest in a process's folder.
 pub const MANIFEST_FILE: &str = "manifest.jsonl";
@@ -51,7 +53,7 @@ pub const MANIFEST_FILE: &str = "manifest.jsonl";
 pub const EVENTS_FILE: &str = "events.jsonl";
 
 /// An empty file that says that entries are missing from the manifest. It takes no room on a full disk.
-const INCOMPLETE_FILE: &str = "INCOMPLETE";
+pub const INCOMPLETE_FILE: &str = "INCOMPLETE";
 
 /// The version of the folder's format. Fields and entries are added without raising it.
 pub const SCHEMA: u32 = 1;

@@ -24,6 +24,11 @@ pub(crate) enum Entry {
     Problem {
         message: String,
     },
+    Caution {
+        message: String,
+    },
+    Queue,
+    Resume,
     #[serde(other)]
     Unknown,
 }
@@ -48,6 +53,12 @@ pub struct Manifest {
     pub damage: Vec<String>,
     /// Whether entries are missing because they could not be written.
     pub is_incomplete: bool,
+    /// What may have spoilt its traces, in the plug-in's words.
+    pub cautions: Vec<String>,
+    /// Whether any of its queues was watched. Manifests of wavetap 0.1.0 do not say.
+    pub has_queue: bool,
+    /// How many resumes were followed by a launch.
+    pub resumes: u32,
 }
 
 impl Manifest {
@@ -63,8 +74,20 @@ impl Manifest {
         let mut lines = bytes.split(|&byte| byte == b'\n');
         let process = parse_header(lines.next().unwrap_or_default(), path)?;
         let (gpus, kernels, code_objects, dispatches, problems, damage) = Default::default();
-        let mut manifest =
-            Self { process, gpus, kernels, code_objects, dispatches, problems, damage, is_incomplete: false };
+        let (is_incomplete, cautions, has_queue, resumes) = Default::default();
+        let mut manifest = Self {
+            process,
+            gpus,
+            kernels,
+            code_objects,
+            dispatches,
+            problems,
+            damage,
+            is_incomplete,
+            cautions,
+            has_queue,
+            resumes,
+        };
         let mut dispatches = BTreeMap::new();
         for (line, number) in lines.zip(2_u64..).filter(|(line, _)| !line.trim_ascii().is_empty()) {
             match parse_entry(line) {
@@ -73,6 +96,9 @@ impl Manifest {
                 Ok(Entry::CodeObject(code_object)) => manifest.code_objects.push(code_object),
                 Ok(Entry::Dispatch(dispatch)) => drop(dispatches.insert(dispatch.id, dispatch)),
                 Ok(Entry::Problem { message }) => manifest.problems.push(message),
+                Ok(Entry::Caution { message }) => manifest.cautions.push(message),
+                Ok(Entry::Queue) => manifest.has_queue = true,
+                Ok(Entry::Resume) => manifest.resumes += 1,
                 Ok(Entry::Unknown) => {}
                 Err(_) if manifest.damage.len() == MAX_DAMAGED_LINES => {
                     manifest.damage.push(format!("line {number}: too much damage; the rest was not read"));

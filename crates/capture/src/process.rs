@@ -51,6 +51,9 @@ pub struct Process {
     pub selection: Selection,
     /// The thread-trace options.
     pub options: serde_json::Value,
+    /// Whether it was started paused, and so listens for a [`Trigger`](crate::Trigger).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub paused: bool,
 }
 
 impl Process {
@@ -67,6 +70,7 @@ impl Process {
             started_unix: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
             selection: request.selection.clone(),
             options: request.options.clone(),
+            paused: request.paused && tool == Tool::Hsa,
         }
     }
 
@@ -79,7 +83,7 @@ impl Process {
     }
 }
 
-fn host_name() -> String {
+pub(crate) fn host_name() -> String {
     let name = fs::read_to_string("/proc/sys/kernel/hostname").or_else(|_| env::var("HOSTNAME"));
     name.map_or_else(|_| "localhost".to_owned(), |name| name.trim().to_owned())
 }

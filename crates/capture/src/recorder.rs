@@ -34,6 +34,10 @@ impl Recorder {
         let header = json_line(&process).map_err(Error::io("write", &path))?;
         write_whole(&path, &header)?;
         let manifest = File::options().append(true).open(&path).map_err(Error::io("open", &path))?;
+        if process.paused {
+            // The lock shows that the process still runs. Without locks, triggers go by who answers.
+            let _ = manifest.try_lock();
+        }
         Ok(Self {
             folder,
             pid: process.pid,
@@ -113,6 +117,21 @@ impl Recorder {
     /// Notes a problem that concerns no single dispatch. `wavetap record` shows it at the end.
     pub fn note_problem(&self, message: impl Into<String>) -> Result<(), Error> {
         self.append(&Entry::Problem { message: message.into() })
+    }
+
+    /// Notes something that may spoil traces without preventing them. `wavetap record` shows it at the end.
+    pub fn note_caution(&self, message: impl Into<String>) -> Result<(), Error> {
+        self.append(&Entry::Caution { message: message.into() })
+    }
+
+    /// Notes that the process's first queue is being watched.
+    pub fn note_queue(&self) -> Result<(), Error> {
+        self.append(&Entry::Queue)
+    }
+
+    /// Notes that a kernel was launched after tracing had been resumed.
+    pub fn note_resume(&self) -> Result<(), Error> {
+        self.append(&Entry::Resume)
     }
 
     fn append(&self, entry: &Entry) -> Result<(), Error> {

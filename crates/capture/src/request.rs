@@ -33,6 +33,21 @@ pub struct Request {
     pub timeout_ms: Option<u64>,
     /// Whether to leave the host events out.
     pub skip_events: bool,
+    /// Whether nothing is traced until a [`Trigger`](crate::Trigger) or the program says so.
+    pub paused: bool,
+    /// Which parts of the options' place stay as they are, even if the driver says that it is fused off.
+    pub pinned: Pinned,
+}
+
+/// Which parts of the traced place the user has chosen. The others move if the GPU has no CU there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Pinned {
+    /// The mask of shader engines.
+    pub engines: bool,
+    /// The CU or WGP within them.
+    pub cu: bool,
 }
 
 impl Request {

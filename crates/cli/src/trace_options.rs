@@ -10,14 +10,14 @@ type Counters = Vec<Counter>;
 #[derive(clap::Args)]
 #[command(next_help_heading = "What the hardware traces")]
 pub struct TraceOptions {
-    /// The CU (on RDNA, the WGP) of each engine whose instructions are traced
-    #[arg(long, value_name = "N", default_value = "1", value_parser = values::integer::<u32>)]
+    /// The CU (on RDNA, the WGP) of each engine whose instructions are traced [default: 1, unless it is fused off]
+    #[arg(long, value_name = "N", value_parser = values::integer::<u32>)]
     #[arg(visible_alias = "att-target-cu")]
-    target_cu: u32,
-    /// One bit for each shader engine to trace
-    #[arg(long, value_name = "MASK", default_value = "0x1", value_parser = values::integer::<u64>)]
+    target_cu: Option<u32>,
+    /// One bit for each shader engine to trace [default: 0x1, unless it is fused off]
+    #[arg(long, value_name = "MASK", value_parser = values::integer::<u64>)]
     #[arg(visible_alias = "att-shader-engine-mask")]
-    se_mask: u64,
+    se_mask: Option<u64>,
     /// On gfx9 a mask of four SIMDs; on RDNA its low two bits number one SIMD
     #[arg(long, value_name = "S", default_value = "0xf", value_parser = values::integer::<u32>)]
     #[arg(visible_alias = "att-simd-select")]
@@ -55,8 +55,8 @@ impl TraceOptions {
     /// The options as given, not yet checked.
     pub fn unchecked(&self) -> Options {
         let mut options = Options::default();
-        options.target_cu = self.target_cu;
-        options.engine_mask = self.se_mask;
+        options.target_cu = self.target_cu.unwrap_or(options.target_cu);
+        options.engine_mask = self.se_mask.unwrap_or(options.engine_mask);
         options.simd = self.simd;
         options.buffer_size = self.buffer_size;
         options.occupancy_only = self.occupancy;
@@ -64,10 +64,18 @@ impl TraceOptions {
         options.activity = self.activity || self.att_activity.is_some();
         options.counter_period = self.att_activity.unwrap_or(self.counter_period);
         if self.count_target_only {
-            options.counter_cu_mask = 1_u32.unbounded_shl(self.target_cu);
+            options.counter_cu_mask = 1_u32.unbounded_shl(options.target_cu);
         }
         options.clock_markers = self.clock_markers;
         options
+    }
+
+    /// The parts of the place that were given, and so do not move.
+    #[cfg(target_os = "linux")]
+    pub fn pinned(&self) -> wavetap::launch::record::Pinned {
+        let mut pinned = wavetap::launch::record::Pinned::default();
+        (pinned.engines, pinned.cu) = (self.se_mask.is_some(), self.target_cu.is_some());
+        pinned
     }
 
     /// The options, unless no GPU accepts them.

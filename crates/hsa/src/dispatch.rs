@@ -22,6 +22,8 @@ impl Dispatch {
     }
 
     /// Appends a number, aligned to its size. What no argument fills, hidden ones included, is zero.
+    ///
+    /// For a number that the kernel takes as an address, use [`pointer_unchecked`](Self::pointer_unchecked).
     #[must_use]
     pub fn argument<const SIZE: usize>(mut self, bytes: [u8; SIZE]) -> Self {
         self.arguments.resize(self.arguments.len().next_multiple_of(SIZE.max(1)), 0);
@@ -30,6 +32,18 @@ impl Dispatch {
     }
 
     /// Appends a pointer.
+    ///
+    /// # Safety
+    ///
+    /// Until each dispatch has finished, all that the kernel reaches through it is either not mapped for the
+    /// GPU, or stays allocated and is not behind a Rust reference.
+    #[must_use]
+    pub unsafe fn pointer_unchecked(self, address: GpuAddress) -> Self {
+        self.argument(address.0.to_le_bytes())
+    }
+
+    /// Appends a pointer.
+    #[deprecated = "it lets safe code overwrite any memory; use `pointer_unchecked`"]
     #[must_use]
     pub fn pointer(self, address: GpuAddress) -> Self {
         self.argument(address.0.to_le_bytes())

@@ -77,6 +77,17 @@ pub enum QueueError {
     Other(Status),
 }
 
+/// A [`QueueError`], and the queue that it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("queue {queue}: {error}")]
+#[non_exhaustive]
+pub struct QueueFailure {
+    /// The queue's [`id`](crate::Queue::id).
+    pub queue: u64,
+    /// What stopped it.
+    pub error: QueueError,
+}
+
 impl QueueError {
     pub(crate) fn of(status: hsa::hsa_status_t) -> Self {
         match status {

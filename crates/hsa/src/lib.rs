@@ -1,4 +1,4 @@
-//! Safe, owning types over AMD's HSA runtime: enough to load a kernel, run it and learn how it ended.
+//! Owning types over AMD's HSA runtime: enough to load a kernel, run it and learn how it ended.
 //!
 //! ```no_run
 //! use std::time::Duration;
@@ -10,7 +10,9 @@
 //! let output = gpu.device_pool()?.allocate(4096)?;
 //!
 //! let queue = Queue::new(&gpu)?;
-//! let dispatch = Dispatch::new(&kernel, [1024, 1, 1], [64, 1, 1]).pointer(output.address());
+//! let dispatch = Dispatch::new(&kernel, [1024, 1, 1], [64, 1, 1]);
+//! // SAFETY: the kernel writes only to these 4096 bytes.
+//! let dispatch = unsafe { dispatch.pointer_unchecked(output.address()) };
 //! queue.dispatch(&dispatch)?.wait(Duration::from_secs(5))?; // A trap or a fault is an error here.
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -20,8 +22,9 @@
 //!   [`Executable::load`] does the runtime wait by itself.
 //! - What a GPU may still be using is leaked, not freed. A queue that has failed is never destroyed,
 //!   as that can hang the runtime.
-//! - Code on the GPU is beyond Rust's checks. No [`Buffer`] lends a reference, so a kernel cannot race
-//!   with one, and an address that the runtime has not mapped is a [`Fault`].
+//! - Code on the GPU is beyond Rust's checks: a kernel can write to all memory that its GPU reaches, which
+//!   with XNACK is the whole process. So run only kernels that you trust. Passing an address and submitting a
+//!   raw packet are `unsafe`. No [`Buffer`] lends a reference, so a kernel cannot race with one.
 //!
 //! It is tested on the real runtime over a simulated driver, and has not yet run on a GPU.
 
@@ -38,7 +41,7 @@ mod signal;
 
 pub use agent::{Agent, AgentKind, GpuProperties};
 pub use dispatch::Dispatch;
-pub use error::{Error, QueueError, Status};
+pub use error::{Error, QueueError, QueueFailure, Status};
 pub use executable::{Executable, Kernel, Placement};
 pub use fault::{Fault, FaultReasons, ResetCause};
 pub use memory::{Buffer, Pool};

@@ -6,14 +6,17 @@ use std::time::Duration;
 use std::{fmt, ptr};
 
 use wavetap_sys::hsa::{self, hsa_queue_t, hsa_status_t};
+use wavetap_sys::recent::QueueDescriptor;
 
-use crate::call::query;
+use crate::call::{call, check, query};
 use crate::dispatch::dwords;
-use crate::{Agent, Buffer, Dispatch, Error, Kernel, QueueError, Signal};
+use crate::{Agent, Buffer, Dispatch, Error, Kernel, QueueError, QueueFailure, Signal};
 
 const PACKETS: u32 = 1024;
+const HIP_PACKETS: u32 = 16_384;
 
 type Packet = [u32; 16];
+type Handler = Box<dyn Fn(QueueFailure) + Send + Sync>;
 
 /// A compute queue of one GPU, which any thread may submit to.
 ///
@@ -30,8 +33,8 @@ pub struct Queue {
 }
 
 struct Health {
-    error: OnceLock<QueueError>,
-    callback: Box<dyn Fn(QueueError) + Send + Sync>,
+    failure: OnceLock<QueueFailure>,
+    handler: Handler,
 }
 
 // SAFETY: the runtime's queues belong to no thread.
@@ -50,18 +53,55 @@ impl Queue {
         gpu: &Agent,
         callback: impl Fn(QueueError) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        /// How much scratch and LDS its kernels will need.
-        const UNKNOWN: u32 = u32::MAX;
-        let health = Arc::new(Health { error: OnceLock::new(), callback: Box::new(callback) });
-        let (agent, kind, data) =
-            (gpu.handle, hsa::HSA_QUEUE_TYPE_MULTI, Arc::as_ptr(&health).cast_mut().cast());
-        // SAFETY: `data` is what `deliver` expects, and outlives the queue. The function writes one pointer.
-        let raw = unsafe {
-            query!(gpu.runtime, hsa_queue_create(agent, PACKETS, kind, Some(deliver), data, UNKNOWN, UNKNOWN)
-                -> *mut hsa_queue_t)
-        }?;
+        Self::with_handler(gpu, move |failure| callback(failure.error))
+    }
+
+    /// The same, but `handler` also hears which queue it was, so that one can serve several.
+    pub fn with_handler(
+        gpu: &Agent,
+        handler: impl Fn(QueueFailure) + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        Self::create(gpu, Box::new(handler), |data| create_plain(gpu, PACKETS, data))
+    }
+
+    /// A queue made as the HIP of this runtime's release makes its own, to try out tools that watch queues.
+    ///
+    /// That is with `hsa_amd_queue_create` if the runtime has it, with HIP's size, and with profiling on.
+    pub fn like_hips(gpu: &Agent) -> Result<Self, Error> {
+        let queue = Self::create(gpu, Box::new(|_| {}), |data| {
+            let Some(create) = gpu.runtime.create_queues() else {
+                return create_plain(gpu, HIP_PACKETS, data);
+            };
+            let mut descriptor = QueueDescriptor::compute(HIP_PACKETS, Some(deliver), data);
+            // SAFETY: one descriptor is given, whose data is what `deliver` expects and outlives the queue.
+            check("hsa_amd_queue_create", unsafe { create(gpu.handle, &mut descriptor, 1) })?;
+            Ok(descriptor.queue)
+        })?;
+        // SAFETY: the queue is alive.
+        unsafe { call!(gpu.runtime, hsa_amd_profiling_set_profiler_enabled(queue.raw, 1)) }?;
+        Ok(queue)
+    }
+
+    fn create(
+        gpu: &Agent,
+        handler: Handler,
+        create: impl FnOnce(*mut c_void) -> Result<*mut hsa_queue_t, Error>,
+    ) -> Result<Self, Error> {
+        let health = Arc::new(Health { failure: OnceLock::new(), handler });
+        let raw = create(Arc::as_ptr(&health).cast_mut().cast())?;
         let health = ManuallyDrop::new(health);
         Ok(Self { gpu: gpu.clone(), raw, health, producer: Mutex::new(()), unfinished: AtomicUsize::new(0) })
+    }
+
+    /// The runtime's number for it, which no other queue of the process has.
+    pub fn id(&self) -> u64 {
+        // SAFETY: the queue is alive.
+        unsafe { (*self.raw).id }
+    }
+
+    /// What has stopped it, if anything.
+    pub fn failure(&self) -> Option<QueueFailure> {
+        self.health.failure.get().copied()
     }
 
     /// Launches a kernel.
@@ -71,6 +111,17 @@ impl Queue {
     }
 
     /// Submits any AQL packet, such as one that starts a thread trace, with a completion signal of ours.
+    ///
+    /// # Safety
+    ///
+    /// Until the packet has finished, all that it names or makes the GPU touch is either not mapped for the
+    /// GPU, or stays allocated and is not behind a Rust reference.
+    pub unsafe fn submit_unchecked(&self, packet: [u32; 16]) -> Result<Pending<'_>, Error> {
+        self.enqueue(packet, None)
+    }
+
+    /// Submits any AQL packet.
+    #[deprecated = "it lets safe code overwrite any memory; use `submit_unchecked`"]
     pub fn submit(&self, packet: [u32; 16]) -> Result<Pending<'_>, Error> {
         self.enqueue(packet, None)
     }
@@ -78,7 +129,7 @@ impl Queue {
     /// Fails if the queue or its GPU has stopped.
     pub fn check(&self) -> Result<(), Error> {
         self.gpu.check()?;
-        self.health.error.get().map_or(Ok(()), |&error| Err(error.into()))
+        self.failure().map_or(Ok(()), |failure| Err(failure.error.into()))
     }
 
     fn enqueue(&self, mut packet: Packet, kernel: Option<(Kernel, Buffer)>) -> Result<Pending<'_>, Error> {
@@ -112,12 +163,24 @@ impl Queue {
     }
 }
 
-unsafe extern "C" fn deliver(status: hsa_status_t, _: *mut hsa_queue_t, data: *mut c_void) {
-    // SAFETY: this is the pointer that `with_callback` passed, and the queue still exists.
-    let health = unsafe { &*data.cast::<Health>() };
-    let error = QueueError::of(status);
-    (health.callback)(error);
-    health.error.get_or_init(|| error);
+/// `data` is what `deliver` expects, and outlives the queue.
+fn create_plain(gpu: &Agent, packets: u32, data: *mut c_void) -> Result<*mut hsa_queue_t, Error> {
+    /// How much scratch and LDS its kernels will need.
+    const UNKNOWN: u32 = u32::MAX;
+    let (agent, kind) = (gpu.handle, hsa::HSA_QUEUE_TYPE_MULTI);
+    // SAFETY: the runtime only hands `data` back. The function writes one pointer.
+    unsafe {
+        query!(gpu.runtime, hsa_queue_create(agent, packets, kind, Some(deliver), data, UNKNOWN, UNKNOWN)
+            -> *mut hsa_queue_t)
+    }
+}
+
+unsafe extern "C" fn deliver(status: hsa_status_t, source: *mut hsa_queue_t, data: *mut c_void) {
+    // SAFETY: this is the pointer that `create` passed, and the queue still exists.
+    let (health, queue) = unsafe { (&*data.cast::<Health>(), (*source).id) };
+    let failure = QueueFailure { queue, error: QueueError::of(status) };
+    (health.handler)(failure);
+    health.failure.get_or_init(|| failure);
 }
 
 impl Drop for Queue {
@@ -135,7 +198,7 @@ impl Drop for Queue {
 
 impl fmt::Debug for Queue {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Queue").field("gpu", &self.gpu).field("error", &self.health.error).finish()
+        formatter.debug_struct("Queue").field("gpu", &self.gpu).field("failure", &self.failure()).finish()
     }
 }
 
@@ -157,6 +220,11 @@ struct InUse {
 }
 
 impl Pending<'_> {
+    /// The queue that it went to, and so the one that an error of [`wait`](Self::wait) comes from.
+    pub fn queue(&self) -> &Queue {
+        self.queue
+    }
+
     /// Whether its completion signal has fired. That of a kernel that trapped or faulted never does.
     pub fn is_finished(&self) -> bool {
         self.in_use.signal.load() == 0

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use wavetap_sys::hsa::{self, Hsa, hsa_agent_t};
+use wavetap_sys::recent::CreateQueues;
 use wavetap_sys::{Library, Search};
 
 use crate::call::{call, check, collect, query};
@@ -81,6 +82,10 @@ impl Runtime {
 
     pub(crate) fn api(&self) -> &Hsa {
         &self.0.api
+    }
+
+    pub(crate) fn create_queues(&self) -> Option<CreateQueues> {
+        self.0.api.create_queues()
     }
 
     pub(crate) fn faults(&self) -> &Faults {

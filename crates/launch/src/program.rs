@@ -13,6 +13,9 @@ use crate::{Error, Plugin, Plugins};
 /// The SYCL runtime opens this name itself, and so finds the dispatcher that was installed with it.
 const XPTI_DISPATCHER: &str = "libxptifw.so";
 
+/// Tells a program which library to open for `wavetap_resume` and `wavetap_pause`.
+const HSA_TOOL_VARIABLE: &str = "WAVETAP_HSA_TOOL";
+
 /// A program that is about to run. It inherits the terminal and the environment.
 #[derive(Debug)]
 pub struct Program {
@@ -38,6 +41,7 @@ impl Program {
         match plugin {
             Plugin::HsaTool => {
                 self.append("HSA_TOOLS_LIB", " ", &quoted_for_hsa(&path));
+                self.command.env(HSA_TOOL_VARIABLE, &path);
                 // Without this, AMD's builds skip HSA_TOOLS_LIB once rocprofiler-register has a client.
                 self.command.env("HSA_TOOLS_ROCPROFILER_V1_TOOLS", "1");
             }
@@ -66,7 +70,7 @@ impl Program {
     }
 
     /// The value that the program would see, unless it is empty.
-    fn variable(&self, name: &str) -> Option<OsString> {
+    pub(crate) fn variable(&self, name: &str) -> Option<OsString> {
         let changed = self.command.get_envs().find(|variable| variable.0 == name);
         let value = changed.map_or_else(|| env::var_os(name), |variable| variable.1.map(OsStr::to_owned));
         value.filter(|value| !value.is_empty())

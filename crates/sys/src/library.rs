@@ -79,13 +79,18 @@ pub(crate) fn find<Functions>(
 ) -> Result<Library<Functions>, LoadError> {
     let mut attempts = Vec::new();
     for candidate in search.candidates(names) {
-        attempts.push(match candidate {
+        let attempt = match candidate {
             Candidate::EmptyFolder(path) => Attempt { path, reason: "not there".to_owned() },
             Candidate::File(path) => match open(&path) {
-                Ok(functions) => return Ok(Library { functions: ManuallyDrop::new(functions), path }),
+                Ok(functions) => {
+                    tracing::debug!(?path, "opened a library");
+                    return Ok(Library { functions: ManuallyDrop::new(functions), path });
+                }
                 Err(error) => Attempt { reason: without_path(&error.to_string(), &path), path },
             },
-        });
+        };
+        tracing::debug!(library = names.last(), %attempt, "passed over");
+        attempts.push(attempt);
     }
     Err(LoadError { library: names.last().copied().unwrap_or_default(), attempts })
 }

@@ -80,6 +80,7 @@ impl Search {
 fn best_in(folder: &Path, names: &[&str]) -> Option<PathBuf> {
     let exact = names.iter().map(|name| folder.join(name)).find(|file| file.is_file());
     exact.or_else(|| {
+        tracing::debug!(?folder, ?names, "none of these names; trying fully versioned ones");
         names.iter().find_map(|name| newest_first(folder, &format!("{name}.")).into_iter().next())
     })
 }

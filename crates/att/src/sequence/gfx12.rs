@@ -2,7 +2,8 @@ use wavetap_pm4::registers::gfx12::*;
 use wavetap_pm4::{Event, Field, Packet, Register, Stream};
 
 use super::Pages;
-use super::rdna::{COMPUTE_WAVES, Detail, Rdna};
+use super::rdna::{COMPUTE_WAVES, Detail, HIGH_WATER, LOW_WATER_OFFSET, Rdna};
+use super::token_mask::{ALL_INSTRUCTIONS, ALL_WRITERS, USUAL_WRITERS, registers, token};
 
 pub(super) struct Gfx12;
 
@@ -30,18 +31,29 @@ impl Rdna for Gfx12 {
     }
 
     fn token_mask(detail: Detail) -> impl Register {
-        TokenMask(match detail {
-            Detail::Instructions => 0x8c1f_4003,
-            Detail::Occupancy => 0x831f_432f,
-            Detail::Muted => 0x1f00_07ff,
-        })
+        let without = |tokens| TokenMask::default().with(TokenMask::TOKEN_EXCLUDE, tokens);
+        match detail {
+            Detail::Instructions => without(token::EXECUTION)
+                .with(TokenMask::REG_INCLUDE, registers::SHADER_AND_PIPELINE)
+                .set(TokenMask::REG_DETAIL_ALL)
+                .with(TokenMask::REG_EXCLUDE, USUAL_WRITERS)
+                .set(TokenMask::EXCLUDE_BARRIER_WAIT),
+            Detail::Occupancy => without(token::DETAIL | token::UTILISATION)
+                .with(TokenMask::REG_INCLUDE, registers::SHADER_AND_PIPELINE)
+                .set(TokenMask::REG_DETAIL_ALL)
+                .with(TokenMask::INST_EXCLUDE, ALL_INSTRUCTIONS)
+                .set(TokenMask::EXCLUDE_BARRIER_WAIT),
+            Detail::Muted => without(token::ALL)
+                .with(TokenMask::INST_EXCLUDE, ALL_INSTRUCTIONS)
+                .with(TokenMask::REG_EXCLUDE, ALL_WRITERS),
+        }
     }
 
     fn control(on: bool) -> impl Register {
         Ctrl::default()
             .with(Ctrl::MODE, on.into())
-            .with(Ctrl::HIWATER, 5)
-            .with(Ctrl::LOWATER_OFFSET, 4)
+            .with(Ctrl::HIWATER, HIGH_WATER)
+            .with(Ctrl::LOWATER_OFFSET, LOW_WATER_OFFSET)
             .set(Ctrl::SPI_STALL_EN)
             .set(Ctrl::SQ_STALL_EN)
             .set(Ctrl::UTIL_TIMER)

@@ -15,6 +15,12 @@ const WAVE_TOKENS: u32 = 0x906f;
 /// Instructions, PCs and issue slots.
 const INSTRUCTION_TOKENS: u32 = 0x2c00;
 const COUNTER_TOKENS: u32 = 0x4000;
+/// The kinds of register whose writes leave a token: events, dispatches and user data among them.
+const TRACED_REGISTERS: u32 = 0xf;
+/// How full the tracer's own queue gets before the shader stalls.
+const HIGH_WATER: Hiwater = Hiwater(6);
+/// Counters go into the trace in groups of this many.
+const COUNTERS_PER_TOKEN: usize = 4;
 
 const COUNTERS_RESET: CpPerfmonCntl = CpPerfmonCntl(0);
 const COUNTERS_RUN: CpPerfmonCntl = CpPerfmonCntl(1);
@@ -37,7 +43,7 @@ pub(super) fn start(site: Site<'_>) -> Stream {
     stream.write(token_mask(options));
     stream.write(mode(false));
     if mask(options).0 & stalls().0 != 0 {
-        stream.write(Hiwater(6));
+        stream.write(HIGH_WATER);
     }
     for slice in site.plan.selected() {
         stream.comment(format!("Arm engine {}", slice.engine));
@@ -113,7 +119,7 @@ fn token_mask(options: &Options) -> TokenMask {
     let counters = if options.has_counters() { COUNTER_TOKENS } else { 0 };
     TokenMask::default()
         .with(TokenMask::TOKEN_MASK, WAVE_TOKENS | instructions | counters)
-        .with(TokenMask::REG_MASK, 0xf)
+        .with(TokenMask::REG_MASK, TRACED_REGISTERS)
 }
 
 fn mode(on: bool) -> Mode {
@@ -170,7 +176,7 @@ fn stop_counters(stream: &mut Stream) {
 /// The decoder fills the gaps between counter samples with zeros, for which it needs their interval.
 fn announce_counter_interval(site: Site<'_>, stream: &mut Stream) {
     const COUNTER_INTERVAL: u32 = 1;
-    let counters = site.plan.counters().len().next_multiple_of(4) as u32;
+    let counters = site.plan.counters().len().next_multiple_of(COUNTERS_PER_TOKEN) as u32;
     if counters == 0 {
         return;
     }

@@ -5,6 +5,7 @@ mod gfx11;
 mod gfx12;
 pub(crate) mod gfx9;
 mod rdna;
+mod token_mask;
 
 use wavetap_core::GpuAddress;
 use wavetap_pm4::registers::common::{GrbmGfxIndex, Userdata2};
@@ -15,13 +16,34 @@ use crate::layout::PAGE;
 use crate::marker::{self, Topic};
 use crate::{Addresses, Plan, Slice, Streams};
 
+/// The families that have a sequence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sequence {
+    Gfx9,
+    Gfx10,
+    Gfx11,
+    Gfx12,
+}
+
+impl Sequence {
+    pub fn of(family: Family) -> Option<Self> {
+        match family {
+            Family::Gfx9 => Some(Self::Gfx9),
+            Family::Gfx10 => Some(Self::Gfx10),
+            Family::Gfx11 => Some(Self::Gfx11),
+            Family::Gfx12 => Some(Self::Gfx12),
+            _ => None,
+        }
+    }
+}
+
 pub(crate) fn build(plan: &Plan, addresses: Addresses) -> Streams {
     let site = Site { plan, addresses };
-    match plan.gpu().family() {
-        Family::Gfx9 => assemble(site, gfx9::start, gfx9::halt, gfx9::drain),
-        Family::Gfx10 => rdna::streams::<gfx10::Gfx10>(site),
-        Family::Gfx11 => rdna::streams::<gfx11::Gfx11>(site),
-        _ => rdna::streams::<gfx12::Gfx12>(site),
+    match plan.gpu().sequence() {
+        Sequence::Gfx9 => assemble(site, gfx9::start, gfx9::halt, gfx9::drain),
+        Sequence::Gfx10 => rdna::streams::<gfx10::Gfx10>(site),
+        Sequence::Gfx11 => rdna::streams::<gfx11::Gfx11>(site),
+        Sequence::Gfx12 => rdna::streams::<gfx12::Gfx12>(site),
     }
 }
 

@@ -10,6 +10,11 @@ use crate::{Options, Streams};
 pub(super) const COMPUTE_WAVES: u32 = 1 << 6;
 /// The bits of `FINISH_PENDING` that AMD's library waits for.
 const AWAITED_FINISHES: u32 = 0x3fc;
+/// How full the tracer's own queue gets before the shader stalls, and how far below that it goes on.
+pub(super) const HIGH_WATER: u32 = 5;
+pub(super) const LOW_WATER_OFFSET: u32 = 4;
+/// A value of `RT_FREQ`.
+pub(super) const REAL_TIME_EVERY_4096_CYCLES: u32 = 2;
 
 /// How much an engine records.
 #[derive(Clone, Copy)]

@@ -77,7 +77,7 @@ fn a_copy_is_the_header_and_then_the_engines_bytes() {
     let mut file = Vec::new();
     trace.copy_to(&trace.read_back().unwrap()[0], &mut file).unwrap();
     let start = memory.addresses[&Role::Data] + 4096;
-    assert_eq!(file[..8], [0x11, 0x80, 0x1f, 0x04, 0, 0, 0, 0]);
+    assert_eq!(file[..8], [0x11, 0xa0, 0x1f, 0x04, 0, 0, 0, 0]);
     assert!(file[8..].iter().copied().eq((start..start + u64::from(size)).map(data_byte)));
 }
 
@@ -114,4 +114,20 @@ fn the_most_markers_that_are_promised_fit_in_one_packet() {
     let markers = vec![longest; Markers::<TestBuffer>::MAX];
     assert!(Markers::new(&TestMemory::new(), &usual("gfx942"), &markers).is_ok());
     assert!(Markers::new(&TestMemory::new(), &usual("gfx942"), &[]).is_err());
+}
+
+#[test]
+fn a_transfer_covers_its_range_in_pieces_and_waits_for_the_last() {
+    let memory = TestMemory::new();
+    let mut transfer = wavetap_att::Transfer::new(&memory, &crate::usual("gfx942")).unwrap();
+    let packet = transfer.packet(wavetap_core::GpuAddress(0x7f00_ffff_f000), (16 << 10) + 96).unwrap();
+    let expected = [
+        &[0xc000_2300, 1 << 24 | 14][..],
+        &[0xc005_5000, 0x6030_0000, 0xffff_f000, 0x7f00, 0x1000, 0, 0x4000],
+        &[0xc005_5000, 0xe030_0000, 0x3000, 0x7f01, 0x5000, 0, 96],
+    ];
+    assert_eq!(memory.stream(packet), expected.concat());
+
+    let largest = transfer.packet(wavetap_core::GpuAddress(0), usize::MAX).unwrap();
+    assert_eq!(memory.stream(largest).len(), 2 + 7 * 256);
 }

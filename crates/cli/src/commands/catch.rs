@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 use wavetap::crash::Crash;
 use wavetap::crash::catch::Incident;
-use wavetap::launch::catch::{self, Outcome, Settings};
+use wavetap::launch::catch::{self, ChangedEnding, Outcome, Settings};
 use wavetap::launch::{Error, Program};
 use wavetap::report;
 
@@ -47,6 +47,7 @@ pub struct Arguments {
 struct Document<'a> {
     exit_status: u8,
     watched_processes: usize,
+    changed_ending: Option<ChangedEnding>,
     faults: &'a [Incident],
     crash: Option<Crash>,
 }
@@ -64,6 +65,7 @@ impl Command {
             Format::Json => output::print_json(&Document {
                 exit_status: ended.code(),
                 watched_processes: watched,
+                changed_ending: outcome.changed_ending,
                 faults: incidents,
                 crash: examine_cores(&outcome),
             })?,
@@ -120,6 +122,20 @@ fn print_crash(crash: &Crash) -> anyhow::Result<()> {
 fn conclude(outcome: &Outcome) {
     let ended = outcome.ended;
     outcome.problems.iter().for_each(output::error);
+    match outcome.changed_ending {
+        Some(ChangedEnding::Aborted) => {
+            output::note(
+                "catch changed how the program ends: HIP aborted it because catch allows core files. Without \
+                 catch, HIP returns an error that the program can handle",
+            );
+            output::help("--no-core keeps that ending, and still reports the fault");
+        }
+        Some(ChangedEnding::NotAborted) => output::note(
+            "--no-core changed how the program ends: HIP returned an error to it. Where core files are \
+             allowed, as they are here without catch, HIP aborts",
+        ),
+        _ => {}
+    }
     if outcome.watched == 0 {
         output::error(format_args!(
             "the program {ended}, but never loaded the plug-in, so no fault could be seen"

@@ -15,6 +15,8 @@ mod pm4;
 mod record;
 mod stats;
 mod tokens;
+#[cfg(target_os = "linux")]
+mod trigger;
 mod view;
 
 use std::process::ExitCode;
@@ -34,6 +36,9 @@ pub enum Command {
     #[cfg(target_os = "linux")]
     #[command(flatten)]
     Record(record::Command),
+    #[cfg(target_os = "linux")]
+    #[command(flatten)]
+    Trigger(trigger::Command),
     #[cfg(target_os = "linux")]
     #[command(flatten)]
     Catch(catch::Command),
@@ -62,6 +67,8 @@ impl Command {
             Self::Export(command) => command.run(),
             #[cfg(target_os = "linux")]
             Self::Record(command) => command.run(),
+            #[cfg(target_os = "linux")]
+            Self::Trigger(command) => command.run(),
             #[cfg(target_os = "linux")]
             Self::Catch(command) => command.run(),
             Self::Crash(command) => command.run(),

@@ -98,3 +98,14 @@ fn the_self_test_takes_the_chosen_gpu() {
     let outcome = self_test(&sim, &["--gpu", "2"]);
     assert!(outcome.status.code() == Some(1) && outcome.stderr.contains("there is no GPU 2"), "{outcome}");
 }
+
+#[test]
+fn the_self_test_makes_its_queue_as_the_newest_hip_does() {
+    let Some(sim) = Simulator::new(&["gfx942"]).and_then(Simulator::with_recent_runtime) else { return };
+    self_test(&sim, &[]).succeeded();
+
+    let unseen =
+        run(doctor(&sim, &["--self-test", "--format", "json"]).env("WAVETAP_SIM_UNKNOWN_QUEUES", "1"));
+    let finding = &findings(&unseen, "trace")[0];
+    assert!(finding.starts_with("failed") && finding.ends_with("none of its queues was seen"), "{unseen}");
+}

@@ -125,3 +125,13 @@ fn json_has_standard_output_to_itself() {
     assert_eq!((&report["schema"], &report["program_status"]), (&json!(1), &json!(0)));
     assert!(report["failure"].as_str().unwrap().contains("no process loaded"));
 }
+
+#[test]
+fn a_manifest_of_this_run_that_cannot_be_read_is_a_failure() {
+    let folder = tempfile::tempdir().unwrap();
+    let record = |script| run(wavetap(folder.path()).args(["record", "-o", "out", "--", "sh", "-c", script]));
+    let outcome = record("mkdir out/broken && echo damaged >out/broken/manifest.jsonl");
+    assert_ends(&outcome, 1, &["broken/manifest.jsonl", "part of it cannot be read"]);
+    let later = record("true");
+    assert!(!later.stderr.contains("broken"), "{later}");
+}

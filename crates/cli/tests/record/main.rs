@@ -5,6 +5,7 @@ mod launching;
 mod suite_install;
 mod suite_runtime;
 mod suite_sycl;
+mod suite_triton;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

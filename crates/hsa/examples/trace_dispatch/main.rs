@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{env, fs, mem};
 
-use wavetap_att::{Gpu, Marker, Markers, Options, Plan, Shape, Trace};
+use wavetap_att::{AqlPacket, Gpu, Marker, Markers, Options, Plan, Shape, Trace};
 use wavetap_hsa::{Dispatch, Executable, GpuProperties, Placement, Queue, Runtime};
 
 const CODE_OBJECT_ID: u64 = 1;
@@ -40,11 +40,13 @@ pub(crate) fn trace(code_object: &Path, kernel: &str) -> Result<(), Box<dyn Erro
     let markers = Markers::new(&pools, &gpu, &[loaded])?;
 
     let queue = Queue::new(&agent)?;
+    // SAFETY: the streams touch only the buffers of `trace` and `markers`, which outlive them.
+    let submit = |packet: AqlPacket| unsafe { queue.submit_unchecked(packet.with_barrier().dwords()) };
     let submitted = [
-        queue.submit(trace.start_packet().with_barrier().dwords())?,
-        queue.submit(markers.packet().with_barrier().dwords())?,
+        submit(trace.start_packet())?,
+        submit(markers.packet())?,
         queue.dispatch(&dispatch)?,
-        queue.submit(trace.stop_packet().with_barrier().dwords())?,
+        submit(trace.stop_packet())?,
     ];
     if let Err(error) = submitted.iter().try_for_each(|packet| packet.wait(Duration::from_secs(60))) {
         // The hardware may still be writing to the buffers.

@@ -1,4 +1,4 @@
-//! The safe types, on the real runtime over the simulated driver.
+//! The owning types, on the real runtime over the simulated driver.
 #![cfg(target_os = "linux")]
 
 mod suite_runtime;

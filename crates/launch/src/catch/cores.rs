@@ -6,12 +6,14 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-use wavetap_capture::fault::Fault;
+use wavetap_capture::fault::{CorePolicy, Fault};
 use wavetap_core::{Generation, Target};
 use wavetap_crash::catch::{CoreFiles, Obstacle};
 
 use super::core_pattern;
 
+/// The runtime never overwrites a core, and in containers process ids repeat, so the time is in the name.
+pub(super) const GPU_CORE_PATTERN: &str = "gpucore.%p.%t";
 const PLAIN_PATTERN: &str = "`sudo sysctl kernel.core_pattern=core.%p` writes it beside the GPU core";
 /// File times come from a coarser clock than ours, or from a file server's.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
@@ -31,7 +33,10 @@ pub struct CoreSettings {
 impl CoreSettings {
     /// The present settings. One that cannot be read is taken to be Linux's default.
     pub fn read() -> Self {
-        let kernel = |name| fs::read_to_string(Path::new("/proc/sys/kernel").join(name));
+        let kernel = |name| {
+            let setting = fs::read_to_string(Path::new("/proc/sys/kernel").join(name));
+            setting.inspect_err(|error| tracing::debug!(name, %error, "taking Linux's default"))
+        };
         Self {
             hard_limit: limits()
                 .ok()
@@ -44,33 +49,28 @@ impl CoreSettings {
 
     /// What would keep `catch` from getting both core files whole, for a fault on this GPU.
     pub fn obstacles(&self, target: Option<Target>) -> Vec<Obstacle> {
-        let on_gfx11 = target.filter(|target| target.generation() == Generation::Gfx11).map(|target| {
-            let problem = format!("the runtime writes no GPU core on gfx11 GPUs such as {target}");
-            obstacle(problem, "to see the waves, run the program under rocgdb or on another GPU")
-        });
-        [self.limit_obstacle(), self.pattern_obstacle(), on_gfx11].into_iter().flatten().collect()
+        [self.limit_obstacle(), self.pattern_obstacle(), target.and_then(chip_obstacle)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     /// The core files that a fault left, in a program that was `started` then.
     pub(super) fn find(&self, fault: &Fault, started: SystemTime, others_faulted: bool) -> CoreFiles {
-        let directory = Path::new(&fault.directory);
-        let named_by = |suffix| match self.handler() {
-            Some(_) => Vec::new(),
-            None => core_pattern::candidates(
-                &format!("{}{suffix}", self.pattern),
-                self.appends_pid,
-                fault.pid,
-                directory,
-            ),
+        let named_by = |pattern: &str, appends_pid| {
+            core_pattern::candidates(pattern, appends_pid, fault.pid, Path::new(&fault.directory))
         };
-        // Newer runtimes name the GPU core after the host's.
-        let gpu_cores = [vec![directory.join(format!("gpucore.{}", fault.pid))], named_by(".gpu")].concat();
+        let gpu_cores =
+            self.gpu_patterns(&fault.cores).into_iter().flat_map(|pattern| named_by(&pattern, false));
         // On a trap it is written before the plug-in hears of it.
         let gpu = newest_core(gpu_cores, started);
-        let host_cores = named_by("").into_iter().filter(|path| Some(path) != gpu.as_ref());
-        let host = newest_core(host_cores, fault.time);
+        let host_cores =
+            self.handler().map_or_else(|| named_by(&self.pattern, self.appends_pid), |_| Vec::new());
+        let host = newest_core(host_cores.into_iter().filter(|path| Some(path) != gpu.as_ref()), fault.time);
 
-        let mut obstacles = self.obstacles(fault.gpu.as_ref().map(|gpu| gpu.target));
+        let target = fault.gpu.as_ref().map(|gpu| gpu.target);
+        let mut obstacles = self.obstacles(target.filter(|_| gpu.is_none()));
+        obstacles.extend(policy_obstacle(&fault.cores, gpu.is_some()));
         if others_faulted
             && host.is_some()
             && !core_pattern::tells_processes_apart(&self.pattern, self.appends_pid)
@@ -92,6 +92,15 @@ impl CoreSettings {
         let mut files = CoreFiles::default();
         (files.host, files.gpu, files.obstacles) = (host, gpu, obstacles);
         files
+    }
+
+    /// Every name that some runtime gives the GPU core. None heeds `core_uses_pid`.
+    fn gpu_patterns(&self, policy: &CorePolicy) -> Vec<String> {
+        let after_the_hosts = self.handler().is_none().then(|| format!("{}.gpu", self.pattern));
+        let chosen = policy.pattern.clone().filter(|pattern| !pattern.starts_with('|'));
+        // Before ROCm 7.2, and then where `core_pattern` is empty or a container's cannot be run.
+        let fixed = ["gpucore.%p", "gpucore.%p.gpu"].map(str::to_owned);
+        chosen.into_iter().chain(after_the_hosts).chain(fixed).collect()
     }
 
     /// The program or socket that takes core files in place of a file.
@@ -128,6 +137,43 @@ impl CoreSettings {
     }
 }
 
+fn chip_obstacle(target: Target) -> Option<Obstacle> {
+    let problem = match (target.generation(), target.version()) {
+        (Generation::Gfx11, (_, 5, _)) => {
+            format!("up to ROCm 7.2, the runtime writes no GPU core on gfx11 GPUs such as {target}")
+        }
+        (Generation::Gfx11, _) => format!("the runtime writes no GPU core on gfx11.0 GPUs such as {target}"),
+        _ => return None,
+    };
+    Some(obstacle(problem, "to see the waves, run the program under rocgdb or on another GPU"))
+}
+
+/// What the program's own variables have done to its GPU core.
+fn policy_obstacle(policy: &CorePolicy, is_found: bool) -> Option<Obstacle> {
+    let variable = CorePolicy::PATTERN_VARIABLE;
+    let problem = match (is_found, policy.pattern.as_deref()) {
+        (true, _) if policy.is_lightweight => {
+            "HSA_ENABLE_LIGHTWEIGHT_COREDUMP keeps the program's buffers out of the GPU core".to_owned()
+        }
+        (false, _) if policy.is_disabled => {
+            "HSA_DISABLE_COREDUMP_ON_EXCEPTION forbids the GPU core".to_owned()
+        }
+        (false, Some(pattern)) if pattern.starts_with('|') => {
+            format!("{variable} hands the GPU core to a program")
+        }
+        (false, Some(pattern)) if pattern != GPU_CORE_PATTERN => {
+            format!("{variable} is {pattern:?}, but the runtime neither overwrites a file nor makes a folder")
+        }
+        _ => return None,
+    };
+    Some(obstacle(problem, "unset it"))
+}
+
+/// Whether this process's own limit allows core files.
+pub(super) fn are_allowed() -> bool {
+    limits().is_ok_and(|limits| limits.rlim_cur != 0)
+}
+
 /// Has a command raise its soft limit on core files to the hard one, or lower it to 0.
 pub(super) fn limit(command: &mut Command, allows_cores: bool) {
     let set_limit = move || {
@@ -156,7 +202,8 @@ fn limits() -> io::Result<libc::rlimit> {
 
 /// Older files are those of earlier crashes.
 fn newest_core(paths: impl IntoIterator<Item = PathBuf>, since: SystemTime) -> Option<PathBuf> {
-    let dated = paths.into_iter().filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)));
+    let paths = paths.into_iter().inspect(|path| tracing::debug!(?path, "may be a core file of this fault"));
+    let dated = paths.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)));
     let fresh =
         dated.filter(|(written, path)| *written + CLOCK_SLACK >= since && wavetap_dbgapi::is_core_file(path));
     fresh.max().map(|(_, path)| path)
@@ -202,6 +249,28 @@ mod tests {
         assert!(told(settings(None, "|/usr/share/apport/apport -p%p"), "gfx942").contains("/var/lib/apport"));
         assert!(told(settings(None, ""), "gfx942").contains("core_pattern is empty"));
         assert!(told(settings(None, "core"), "gfx1151").contains("no GPU core on gfx11"));
+    }
+
+    #[test]
+    fn a_gpu_core_is_found_under_every_naming() {
+        let piped = "|/usr/share/apport/apport";
+        let namings = [
+            ("core", None, "gpucore.42"),
+            ("core", None, "core.gpu"),
+            ("core.%e.%p", None, "core.python3.42.gpu"),
+            (piped, None, "gpucore.42.gpu"),
+            (piped, Some(GPU_CORE_PATTERN), "gpucore.42.1700000000"),
+            ("core", Some("mine-%p"), "mine-42"),
+        ];
+        for (pattern, chosen, name) in namings {
+            let folder = tempfile::tempdir().unwrap();
+            let mut fault = Fault::new(None, Cause::Reset { causes: 1 });
+            (fault.pid, fault.directory) = (42, folder.path().to_str().unwrap().into());
+            fault.cores.pattern = chosen.map(str::to_owned);
+            write_core(&folder.path().join(name), Duration::ZERO);
+            let settings = CoreSettings { appends_pid: true, ..settings(None, pattern) };
+            assert_eq!(settings.find(&fault, fault.time, false).gpu, Some(folder.path().join(name)));
+        }
     }
 
     #[test]

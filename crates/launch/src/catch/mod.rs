@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 use std::{env, path};
 
-use wavetap_capture::fault::Mailbox;
+use wavetap_capture::fault::{CorePolicy, Fault, Mailbox};
 use wavetap_core::GpuAddress;
 use wavetap_crash::catch::Incident;
 
@@ -42,6 +42,29 @@ pub struct Outcome {
     pub incidents: Vec<Incident>,
     /// Why a process's report could not be read.
     pub problems: Vec<String>,
+    /// How the limit on core files has made the program end otherwise than it would have.
+    pub changed_ending: Option<ChangedEnding>,
+}
+
+/// From ROCm 7 on, HIP aborts on a GPU error if core files are allowed, and otherwise returns the error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ChangedEnding {
+    /// Core files were allowed for this run, so HIP aborted.
+    Aborted,
+    /// Core files were forbidden for this run, so HIP did not abort.
+    NotAborted,
+}
+
+impl ChangedEnding {
+    fn of(faults: &[Fault], settings: &Settings) -> Option<Self> {
+        let has_our_limit =
+            |cores: &CorePolicy| cores.limit_decides_abort && cores.is_allowed == settings.core_files;
+        let is_changed = cores::are_allowed() != settings.core_files
+            && faults.iter().any(|fault| has_our_limit(&fault.cores));
+        is_changed.then_some(if settings.core_files { Self::Aborted } else { Self::NotAborted })
+    }
 }
 
 impl Outcome {
@@ -71,6 +94,9 @@ pub fn catch(mut program: Program, settings: &Settings, plugins: &Plugins) -> Re
     let cores = CoreSettings::read();
     program.load(plugins, Plugin::HsaTool)?;
     program.command().envs([mailbox.to_env()]);
+    if settings.core_files && program.variable(CorePolicy::PATTERN_VARIABLE).is_none() {
+        program.command().env(CorePolicy::PATTERN_VARIABLE, cores::GPU_CORE_PATTERN);
+    }
     cores::limit(program.command(), settings.core_files);
     let started = SystemTime::now();
     let ended = program.run()?;
@@ -86,6 +112,7 @@ pub fn catch(mut program: Program, settings: &Settings, plugins: &Plugins) -> Re
     };
     Ok(Outcome {
         ended,
+        changed_ending: ChangedEnding::of(&mail.faults, settings),
         watched: mail.processes,
         incidents: mail.faults.iter().map(explain).collect(),
         problems: mail.problems.iter().map(ToString::to_string).collect(),

@@ -5,38 +5,10 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use wavetap_sys::driver::Node;
+
 use super::probe::Gpu;
 use super::{Check, Topic};
-
-const NODES: &str = "sys/devices/virtual/kfd/kfd/topology/nodes";
-const FIRST_RDNA_VERSION: u32 = 100_000;
-
-/// A GPU in the driver's topology.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Node {
-    number: u32,
-    render_minor: u32,
-    target_version: u32,
-}
-
-pub fn gpu_nodes(root: &Path) -> Vec<Node> {
-    let folders = fs::read_dir(root.join(NODES)).into_iter().flatten().flatten();
-    let mut nodes: Vec<Node> = folders
-        .filter_map(|folder| {
-            let properties = fs::read_to_string(folder.path().join("properties")).ok()?;
-            let value = |name: &str| -> Option<u32> {
-                properties.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
-            };
-            Some(Node {
-                number: folder.file_name().to_str()?.parse().ok()?,
-                render_minor: value("drm_render_minor")?,
-                target_version: value("gfx_target_version").filter(|&version| version != 0)?,
-            })
-        })
-        .collect();
-    nodes.sort();
-    nodes
-}
 
 pub fn access(root: &Path, nodes: &[Node]) -> Check {
     let open = |device: &str| {
@@ -86,7 +58,7 @@ fn owning_group(root: &Path, device: &str) -> String {
 
 /// RDNA's trace hardware needs clocks that stay on.
 pub fn power_states(root: &Path, nodes: &[Node], gpus: &[Gpu]) -> Vec<Check> {
-    let rdna = nodes.iter().filter(|node| node.target_version >= FIRST_RDNA_VERSION);
+    let rdna = nodes.iter().filter(|node| node.needs_steady_power());
     rdna.map(|node| {
         let gpu = gpus.iter().find(|gpu| gpu.node == node.number);
         let name =
@@ -97,23 +69,25 @@ pub fn power_states(root: &Path, nodes: &[Node], gpus: &[Gpu]) -> Vec<Check> {
 }
 
 fn power_state(root: &Path, node: &Node, name: &str) -> Check {
-    let file = format!("sys/class/drm/renderD{}/device/power_dpm_force_performance_level", node.render_minor);
-    let finding = match fs::read_to_string(root.join(&file)).as_deref().map(str::trim) {
-        Ok(level) if level.starts_with("profile_") => {
-            return Topic::Power.ok(format!("{name} is at {level}"));
-        }
-        Ok(level) => format!("{name} is at power level {level:?}, where traces may be empty or hang"),
+    let finding = match node.power_level(root) {
+        Ok(level) if level.is_steady() => return Topic::Power.ok(format!("{name} is at {}", level.name)),
+        Ok(level) => format!("{name} is at power level {:?}, where traces may be empty or hang", level.name),
         Err(error) => format!("cannot read the power level of {name}: {error}"),
     };
     Topic::Power
         .warning(finding, "hold its clocks steady while you record, and write auto there afterwards")
-        .with_command(format!("echo profile_standard | sudo tee /{file}"))
+        .with_command(format!(
+            "echo profile_standard | sudo tee {}",
+            node.power_level_file(Path::new("/")).display()
+        ))
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::Status;
     use super::*;
+
+    const NODES: &str = "sys/devices/virtual/kfd/kfd/topology/nodes";
 
     fn machine(files: &[(&str, &str)]) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();
@@ -127,7 +101,7 @@ mod tests {
 
     fn access_of(files: &[(&str, &str)]) -> Check {
         let root = machine(files);
-        access(root.path(), &gpu_nodes(root.path()))
+        access(root.path(), &Node::all(root.path()))
     }
 
     const CPU: (&str, &str) = ("NODES/0/properties", "gfx_target_version 0\ndrm_render_minor 0\n");
@@ -168,7 +142,7 @@ mod tests {
         let file = "sys/class/drm/renderD129/device/power_dpm_force_performance_level";
         for (level, status) in [("auto\n", Status::Warning), ("profile_standard\n", Status::Ok)] {
             let root = machine(&[CPU, CDNA, RDNA, (file, level)]);
-            let checks = power_states(root.path(), &gpu_nodes(root.path()), &[]);
+            let checks = power_states(root.path(), &Node::all(root.path()), &[]);
             assert_eq!(checks.iter().map(|check| check.status).collect::<Vec<_>>(), [status]);
         }
     }

@@ -48,7 +48,8 @@ pub fn each(survey: &Result<Survey, String>) -> Vec<Check> {
     let overridden = env::var(OVERRIDING_VARIABLE).ok().map(|value| {
         Topic::Gpu.warning(
             format!("{OVERRIDING_VARIABLE} is {value:?}, so a GPU may not be what the runtime says"),
-            "unset it if you can: the trace hardware is programmed for the GPU that the runtime names",
+            "unset it if you can: the trace hardware is programmed for the true chip, but the trace is read as the \
+             named one's",
         )
     });
     gpus.iter().map(one).chain(overridden).collect()

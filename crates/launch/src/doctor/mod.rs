@@ -16,6 +16,8 @@ use std::path::{Path, PathBuf};
 pub use check::{Check, Report, Status, Topic};
 pub use probe::{BadProbe, Probe};
 
+use wavetap_sys::driver::Node;
+
 use self::probe::{Launcher, Survey};
 use crate::Plugins;
 use crate::catch::CoreSettings;
@@ -58,7 +60,7 @@ impl<'a> Doctor<'a> {
     /// Checks the runtime, the devices, the GPUs, the plug-in, the disassembler and the core settings.
     pub fn examine(&self) -> Report {
         let (root, gpus) = (Path::new("/"), self.gpus());
-        let nodes = devices::gpu_nodes(root);
+        let nodes = Node::all(root);
         let mut checks = vec![tools::system(root), devices::access(root, &nodes)];
         checks.push(gpus::runtime(&self.survey));
         checks.extend(gpus::each(&self.survey));

@@ -54,6 +54,7 @@ impl Plugins {
             (None, None) => installation_folders(),
         };
         let found = searched.iter().map(|folder| folder.join(plugin.file_name())).find(|path| path.is_file());
+        tracing::debug!(?plugin, ?searched, ?found, "looked for an installed plug-in");
         found.ok_or(Error::MissingPlugin { plugin, searched })
     }
 }

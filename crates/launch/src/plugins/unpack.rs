@@ -24,8 +24,14 @@ pub(super) fn unpack(plugin: Plugin, contents: &[u8], homes: Vec<PathBuf>) -> Re
     let mut refusals = Vec::new();
     for home in homes {
         match unpack_into(&home, plugin, contents) {
-            Ok(path) => return Ok(path),
-            Err(error) => refusals.push(format!("{}: {error}", home.display())),
+            Ok(path) => {
+                tracing::debug!(?path, "using the embedded plug-in");
+                return Ok(path);
+            }
+            Err(error) => {
+                tracing::debug!(?home, %error, "cannot unpack the plug-in here");
+                refusals.push(format!("{}: {error}", home.display()));
+            }
         }
     }
     Err(Error::Unpack { plugin, refusals })

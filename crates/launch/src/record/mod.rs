@@ -9,11 +9,12 @@ use std::{fs, io};
 
 pub use outcome::{Failure, Folder, Outcome};
 pub use traced::Traced;
-pub use wavetap_capture::{Iterations, Pattern, Selection};
+pub use wavetap_capture::{Iterations, Pattern, Pinned, Selection};
 
 use wavetap_att::Options;
 use wavetap_capture::Request;
 
+use crate::listing::Listing;
 use crate::{Error, Plugin, Plugins, Program};
 
 /// What to record.
@@ -34,6 +35,10 @@ pub struct Settings {
     pub sycl: bool,
     /// Whether to leave the host events out.
     pub skip_events: bool,
+    /// Whether nothing is traced until a [`trigger`](crate::trigger) or the program says so.
+    pub paused: bool,
+    /// Which parts of the options' place stay as they are, even if the driver says that it is fused off.
+    pub pinned: Pinned,
 }
 
 impl Settings {
@@ -48,6 +53,8 @@ impl Settings {
             timeout: None,
             sycl: false,
             skip_events: false,
+            paused: false,
+            pinned: Pinned::default(),
         }
     }
 
@@ -57,6 +64,7 @@ impl Settings {
         request.selection = self.selection.clone();
         request.options = serde_json::to_value(&self.options)?;
         request.skip_events = self.skip_events;
+        (request.paused, request.pinned) = (self.paused, self.pinned);
         request.serialize_all = self.serialize_all;
         request.timeout_ms = self.timeout.map(|timeout| timeout.as_millis().try_into().unwrap_or(u64::MAX));
         Ok(request)
@@ -66,7 +74,17 @@ impl Settings {
 /// Runs the program to its end, and decodes what its processes wrote.
 ///
 /// An error means that it never ran. [`Outcome::failure`] says whether the capture is what was asked for.
-pub fn record(mut program: Program, settings: &Settings, plugins: &Plugins) -> Result<Outcome, Error> {
+pub fn record(program: Program, settings: &Settings, plugins: &Plugins) -> Result<Outcome, Error> {
+    record_with(program, settings, plugins, &wavetap_store::Options::default())
+}
+
+/// The same, with the options by which the folders are opened for their verdicts.
+pub fn record_with(
+    mut program: Program,
+    settings: &Settings,
+    plugins: &Plugins,
+    opening: &wavetap_store::Options,
+) -> Result<Outcome, Error> {
     program.load(plugins, Plugin::HsaTool)?;
     if settings.sycl {
         program.load(plugins, Plugin::XptiSubscriber)?;
@@ -74,7 +92,8 @@ pub fn record(mut program: Program, settings: &Settings, plugins: &Plugins) -> R
     let request = check_writable(&settings.output).and_then(|()| settings.request());
     let request = request.map_err(|cause| Error::Output { folder: settings.output.clone(), cause })?;
     program.command().envs(request.to_env());
-    Ok(Outcome::read(program.run()?, settings, &request.run))
+    let earlier = Listing::of(&settings.output);
+    Ok(Outcome::read(program.run()?, settings, &request.run, &earlier, opening))
 }
 
 /// Better found out now than after the program has run for an hour.

@@ -1,13 +1,14 @@
 //! What a recorded run left behind.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use wavetap_capture::{Kernel, MANIFEST_FILE, Manifest, Process, Tool};
+use wavetap_capture::{Kernel, MANIFEST_FILE, Manifest, Tool};
+use wavetap_store::Options;
 
 use super::{Settings, Traced, traced};
 use crate::Ended;
+use crate::listing::Listing;
 
 /// How a recorded program ended, and what its processes captured.
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Outcome {
     pub other_folders: usize,
     /// Why the capture is not what was asked for.
     pub failure: Option<Failure>,
+    /// Why a manifest of this run, or the folder that holds them, could not be read.
+    pub unreadable: Vec<String>,
 }
 
 /// One process's capture.
@@ -71,22 +74,42 @@ pub enum Failure {
     /// The plug-in traced nothing, and has said why in the manifest.
     #[error("nothing was traced: the plug-in met a problem")]
     Problems,
+    /// Code was loaded, so the program used a GPU, but in a way that the plug-in does not know.
+    #[error("nothing was traced: the program loaded GPU code, but none of its queues was seen")]
+    NoQueueSeen,
+    /// The run was started paused, and no kernel followed a resume.
+    #[error("nothing was traced: no kernel was launched after a resume")]
+    NeverResumed,
+    /// What a process recorded cannot be read back.
+    #[error("the capture is incomplete: part of it cannot be read")]
+    Unreadable,
 }
 
 impl Outcome {
-    pub(super) fn read(ended: Ended, settings: &Settings, run: &str) -> Self {
+    /// `earlier` is what was in the output folder before the run.
+    pub(super) fn read(
+        ended: Ended,
+        settings: &Settings,
+        run: &str,
+        earlier: &Listing,
+        opening: &Options,
+    ) -> Self {
         // Headers first, as each of a thousand ranks' launchers may be looking through the same place.
-        let paths = fs::read_dir(&settings.output).into_iter().flatten().flatten().map(|entry| entry.path());
-        let processes =
-            BTreeMap::from_iter(paths.filter_map(|path| Some((path.clone(), Process::read(&path).ok()?))));
-        let all_folders = processes.len();
-        let ours = processes.into_iter().filter(|(_, process)| process.run == run);
-        let folders = Vec::from_iter(
-            ours.filter_map(|(path, _)| Some(Folder { manifest: Manifest::read(&path).ok()?, path })),
+        let Listing { processes, mut unreadable } = Listing::of(&settings.output);
+        unreadable.retain(|path, _| !earlier.unreadable.contains_key(path));
+        let (mut folders, mut other_folders) = (Vec::new(), 0);
+        for (path, process) in processes {
+            match (process.run == run).then(|| Manifest::read(&path)) {
+                Some(Ok(manifest)) => folders.push(Folder { path, manifest }),
+                Some(Err(error)) => drop(unreadable.insert(path, error.to_string())),
+                None => other_folders += 1,
+            }
+        }
+        let (dispatches, unreadable) = (
+            folders.iter().flat_map(|folder| traced::decode(folder, opening)).collect(),
+            unreadable.into_values().collect(),
         );
-        let dispatches = folders.iter().flat_map(traced::decode).collect();
-        let mut outcome =
-            Self { ended, other_folders: all_folders - folders.len(), folders, dispatches, failure: None };
+        let mut outcome = Self { ended, other_folders, folders, dispatches, failure: None, unreadable };
         outcome.failure = outcome.judge(settings);
         outcome
     }
@@ -98,15 +121,28 @@ impl Outcome {
 
     /// What went wrong apart from any one dispatch.
     pub fn problems(&self) -> impl Iterator<Item = String> {
-        self.folders.iter().flat_map(|Folder { path, manifest }| {
-            let path = path.join(MANIFEST_FILE);
-            let damage = manifest.damage.iter().map(move |damage| format!("{}: {damage}", path.display()));
-            manifest.problems.iter().cloned().chain(damage)
-        })
+        self.folders
+            .iter()
+            .flat_map(|Folder { path, manifest }| {
+                let path = path.join(MANIFEST_FILE);
+                let damage =
+                    manifest.damage.iter().map(move |damage| format!("{}: {damage}", path.display()));
+                manifest.problems.iter().cloned().chain(damage)
+            })
+            .chain(self.unreadable.iter().cloned())
+    }
+
+    /// What may have spoilt traces without preventing them, such as a GPU's power level.
+    pub fn cautions(&self) -> impl Iterator<Item = &String> {
+        self.manifests().flat_map(|manifest| &manifest.cautions)
+    }
+
+    fn manifests(&self) -> impl Iterator<Item = &Manifest> {
+        self.folders.iter().map(|folder| &folder.manifest)
     }
 
     fn kernels(&self) -> impl Iterator<Item = &Kernel> {
-        self.folders.iter().flat_map(|folder| &folder.manifest.kernels)
+        self.manifests().flat_map(|manifest| &manifest.kernels)
     }
 
     fn loaded(&self, tool: Tool) -> bool {
@@ -114,6 +150,9 @@ impl Outcome {
     }
 
     fn judge(&self, settings: &Settings) -> Option<Failure> {
+        if !self.unreadable.is_empty() {
+            return Some(Failure::Unreadable);
+        }
         if settings.sycl && !self.loaded(Tool::Sycl) {
             return Some(Failure::SubscriberNotLoaded);
         }
@@ -140,8 +179,14 @@ impl Outcome {
             Failure::NoMatch
         } else if self.problems().next().is_some() {
             Failure::Problems
+        } else if !has_kernels
+            && self.manifests().any(|manifest| !manifest.code_objects.is_empty() && !manifest.has_queue)
+        {
+            Failure::NoQueueSeen
         } else if !has_kernels {
             Failure::NoKernels
+        } else if settings.paused && self.manifests().all(|manifest| manifest.resumes == 0) {
+            Failure::NeverResumed
         } else if matched().any(|kernel| settings.selection.wants_gpu(kernel.gpu)) {
             Failure::TooFewLaunches
         } else {

@@ -35,12 +35,12 @@ impl Traced {
     }
 }
 
-pub(super) fn decode(folder: &Folder) -> Vec<Traced> {
+pub(super) fn decode(folder: &Folder, opening: &Options) -> Vec<Traced> {
     let manifest = &folder.manifest;
     if manifest.dispatches.is_empty() {
         return Vec::new();
     }
-    let (mut verdicts, problem) = verdicts(folder);
+    let (mut verdicts, problem) = verdicts(folder, opening);
     let traced = |dispatch: &Dispatch| {
         let verdict = verdicts.remove(&dispatch.id);
         let unreadable = || problem.clone().unwrap_or_else(|| "its trace is not in the folder".to_owned());
@@ -52,11 +52,11 @@ pub(super) fn decode(folder: &Folder) -> Vec<Traced> {
 }
 
 /// The verdict of each dispatch that can be decoded, and the first reason why one cannot.
-fn verdicts(folder: &Folder) -> (HashMap<u64, Verdict>, Option<String>) {
+fn verdicts(folder: &Folder, opening: &Options) -> (HashMap<u64, Verdict>, Option<String>) {
     struct Discard;
     impl Sink for Discard {}
 
-    let capture = match Capture::open(slice::from_ref(&folder.path), &Options::default()) {
+    let capture = match Capture::open(slice::from_ref(&folder.path), opening) {
         Ok(capture) => capture,
         Err(error) => return (HashMap::new(), Some(error.to_string())),
     };

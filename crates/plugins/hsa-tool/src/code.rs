@@ -19,7 +19,8 @@ pub struct Kernel {
     /// The identity of its dispatch events, once one has been sent.
     pub event: OnceLock<EventId>,
     name: OnceLock<String>,
-    launches: AtomicU64,
+    /// The resume that launches are being counted since, and their number.
+    launches: Mutex<(u32, u64)>,
 }
 
 impl Kernel {
@@ -32,9 +33,11 @@ impl Kernel {
         self.name.get_or_init(|| wavetap_demangle::demangle(&self.symbol).into_owned())
     }
 
-    /// Counts a launch, and gives its number from 1.
-    pub fn count_launch(&self) -> u64 {
-        self.launches.fetch_add(1, Ordering::Relaxed) + 1
+    /// Counts a launch, and gives its number from 1 since this resume.
+    pub fn count_launch(&self, resume: u32) -> u64 {
+        let mut launches = lock(&self.launches);
+        *launches = (resume, if launches.0 == resume { launches.1 + 1 } else { 1 });
+        launches.1
     }
 }
 
@@ -111,10 +114,10 @@ mod tests {
     fn a_kernel_loaded_where_another_was_has_its_own_name_and_count() {
         let code = Code::default();
         code.add(1, Vec::new(), vec![(0x1000, "_Z3oldv".into())]);
-        assert_eq!((code.kernel(0x1000).name(), code.kernel(0x1000).count_launch()), ("old()", 1));
+        assert_eq!((code.kernel(0x1000).name(), code.kernel(0x1000).count_launch(0)), ("old()", 1));
         code.remove(1);
         assert_eq!(code.kernel(0x1000).name(), "kernel at 0x1000");
         code.add(2, Vec::new(), vec![(0x1000, "new".into())]);
-        assert_eq!((code.kernel(0x1000).name(), code.kernel(0x1000).count_launch()), ("new", 1));
+        assert_eq!((code.kernel(0x1000).name(), code.kernel(0x1000).count_launch(0)), ("new", 1));
     }
 }

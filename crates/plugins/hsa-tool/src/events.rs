@@ -3,7 +3,8 @@
 use wavetap_streams::{Handle, Kind, Registry, Scope, Span, Stream, Version, detail};
 
 use crate::code::CodeObject;
-use crate::queue::{Launch, Queue};
+use crate::launch::Launch;
+use crate::runtime::Gpu;
 
 pub struct Events(Stream);
 
@@ -16,9 +17,9 @@ impl Events {
         self.0.finish();
     }
 
-    pub fn queue(&self, kind: Kind, queue: &Queue) {
-        let detail = || detail::Queue { id: queue.id(), device: queue.gpu.product.clone() };
-        self.0.event(kind, "queue").instance(queue.id()).detail(detail).emit();
+    pub fn queue(&self, kind: Kind, id: u64, gpu: &Gpu) {
+        let detail = || detail::Queue { id, device: gpu.product.clone() };
+        self.0.event(kind, "queue").instance(id).detail(detail).emit();
     }
 
     pub fn code_object(&self, kind: Kind, code: &CodeObject) {

@@ -15,19 +15,25 @@ mod catch;
 mod code;
 mod events;
 mod hooks;
+mod launch;
 mod message;
 mod packet;
-mod queue;
 mod record;
+mod relay;
 mod runtime;
 mod sync;
 mod tool;
+mod visible;
+mod watch;
 
 use std::ffi::c_char;
 use std::panic::{self, AssertUnwindSafe};
 
 use wavetap_sys::hsa::HsaApiTable;
 
+use crate::catch::Catcher;
+use crate::record::Capture;
+use crate::runtime::Runtime;
 use crate::tool::Tool;
 
 /// Called by the runtime at the end of `hsa_init`. Returns whether the plug-in has anything to do.
@@ -43,11 +49,50 @@ pub unsafe extern "C" fn OnLoad(
     _failed_names: *const *const c_char,
 ) -> bool {
     // SAFETY: as the caller promises.
-    panic::catch_unwind(AssertUnwindSafe(|| unsafe { Tool::load(table) })).unwrap_or(false)
+    panic::catch_unwind(AssertUnwindSafe(|| unsafe { load(table) })).unwrap_or(false)
 }
 
 /// Called by the runtime at the start of the last `hsa_shut_down`, which many programs never reach.
 #[unsafe(no_mangle)]
 pub extern "C" fn OnUnload() {
     let _ = panic::catch_unwind(Tool::unload);
+}
+
+/// Traces the launches that follow, and counts them from 1 again. Any thread may call it at any time.
+#[unsafe(no_mangle)]
+pub extern "C" fn wavetap_resume() {
+    record::resume();
+}
+
+/// Traces none of the launches that follow. Those that came before it are not affected.
+#[unsafe(no_mangle)]
+pub extern "C" fn wavetap_pause() {
+    record::pause();
+}
+
+/// Starts whatever the environment asks for, and says whether that was anything.
+///
+/// # Safety
+///
+/// As for [`OnLoad`].
+unsafe fn load(table: *mut HsaApiTable) -> bool {
+    let (capture, catcher) = (Capture::of_this_process(), Catcher::from_env());
+    if capture.is_none() && catcher.is_none() {
+        return false;
+    }
+    // SAFETY: as the caller promises.
+    let started = unsafe { Runtime::copy_from(table) }.and_then(|runtime| {
+        // `HSA_TOOLS_LIB` names us twice when one wavetap command runs another.
+        if hooks::are_installed(&runtime) {
+            return Ok(());
+        }
+        let tool = Tool::start(runtime, capture, catcher)?;
+        // SAFETY: as the caller promises, and the runtime was copied from this table.
+        unsafe { hooks::install(table, tool.runtime) }?;
+        tool.catcher.iter().for_each(Catcher::announce);
+        Ok(())
+    });
+    started
+        .inspect_err(|error| record::report(capture, format!("cannot watch this process: {error}")))
+        .is_ok()
 }

@@ -3,6 +3,10 @@
 use wavetap_att::AqlPacket;
 
 const TYPE_MASK: u32 = 0xff;
+/// The type and, in the third byte, the format of a vendor's packet.
+const VENDOR_FORMAT_MASK: u32 = 0xff_00ff;
+const EXTENDED_DISPATCH: u32 = 3 << 16;
+const INVALID: u32 = 1;
 const KERNEL_DISPATCH: u32 = 2;
 const BARRIER_AND: u32 = 3;
 const BARRIER_BIT: u32 = 1 << 8;
@@ -28,6 +32,14 @@ pub struct Extent {
 }
 
 impl Packet {
+    /// The first word of a slot that holds no packet.
+    pub const EMPTY_SLOT: u32 = INVALID;
+
+    /// Whether a slot that begins with this word holds a packet.
+    pub fn begins_with(word: u32) -> bool {
+        word & TYPE_MASK != INVALID
+    }
+
     /// Holds its queue until all earlier packets have completed and `dependency`, if any, is 0.
     pub fn barrier(dependency: u64) -> Self {
         let mut packet = Self([0; 16]).with_wide(FIRST_DEPENDENCY, dependency);
@@ -38,6 +50,11 @@ impl Packet {
     /// The address of the kernel descriptor, if this is a dispatch.
     pub fn kernel_object(&self) -> Option<u64> {
         (self.0[0] & TYPE_MASK == KERNEL_DISPATCH).then(|| self.wide(KERNEL_OBJECT))
+    }
+
+    /// The same, if this is AMD's extended dispatch, which has clusters and a dependency of its own.
+    pub fn extended_kernel_object(&self) -> Option<u64> {
+        (self.0[0] & VENDOR_FORMAT_MASK == EXTENDED_DISPATCH).then(|| self.wide(KERNEL_OBJECT))
     }
 
     pub fn extent(&self) -> Extent {
@@ -59,7 +76,7 @@ impl Packet {
         self
     }
 
-    /// For a packet that completes in a dispatch's place, and so must make its results visible.
+    /// For a packet that must see all earlier results, and make them visible to the host.
     pub fn with_system_fences(mut self) -> Self {
         self.0[0] |= SYSTEM_FENCES;
         self

@@ -1,82 +1,60 @@
 //! All that the plug-in knows, from `hsa_init` to `hsa_shut_down`.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, RwLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, RwLock};
 
 use wavetap_capture::fault::{Cause, Home};
 use wavetap_streams::Kind;
-use wavetap_sys::hsa::{HsaApiTable, hsa_agent_t, hsa_executable_t};
+use wavetap_sys::hsa::{hsa_agent_t, hsa_executable_t, hsa_queue_t, hsa_signal_t};
 
-use crate::catch::Catcher;
+use crate::catch::{Catcher, InFlight};
 use crate::code::{Code, CodeObject};
 use crate::events::Events;
-use crate::hooks;
-use crate::message::tell;
-use crate::queue::Queue;
-use crate::record::{Capture, Tracer};
-use crate::runtime::{self, Gpu, Runtime};
-use crate::sync::{lock, read, write};
+use crate::message::explain;
+use crate::record::{self, Capture, Tracer};
+use crate::relay::Relay;
+use crate::runtime::{self, Gpu, Ring, Runtime, SoftQueue};
+use crate::sync::{read, write};
+use crate::visible;
+use crate::watch::Watch;
 
 /// Hooks have no argument to find their state by. It is leaked, since the runtime may call back at any time.
 static CURRENT: RwLock<Option<&'static Tool>> = RwLock::new(None);
 
 pub struct Tool {
-    pub runtime: Runtime,
-    pub code: Code,
+    pub runtime: &'static Runtime,
     pub events: Events,
     pub catcher: Option<Catcher>,
-    /// By the address that the program knows them by.
-    pub queues: Mutex<HashMap<usize, Arc<Queue>>>,
+    code: &'static Code,
+    /// The program's queues, by the doorbell that it rings.
+    relays: RwLock<BTreeMap<u64, Arc<Relay>>>,
     capture: Option<&'static Capture>,
-    gpus: Vec<Gpu>,
+    gpus: &'static [Gpu],
     /// One for each GPU: none without `record`, or if its architecture is unknown.
     tracers: Vec<Option<Tracer>>,
 }
 
 impl Tool {
-    /// Starts whatever the environment asks for, and says whether that was anything.
-    ///
-    /// # Safety
-    ///
-    /// `table` is the runtime's live API table, which no other thread uses yet.
-    pub unsafe fn load(table: *mut HsaApiTable) -> bool {
-        let (capture, catcher) = (Capture::of_this_process(), Catcher::from_env());
-        if capture.is_none() && catcher.is_none() {
-            return false;
-        }
-        // SAFETY: as the caller promises.
-        let started = unsafe { Self::start(table, capture, catcher) };
-        started.inspect_err(|error| report(capture, format!("cannot watch this process: {error}"))).is_ok()
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Self::load`].
-    unsafe fn start(
-        table: *mut HsaApiTable,
+    /// Makes the current tool.
+    pub fn start(
+        runtime: Runtime,
         capture: Option<&'static Capture>,
         catcher: Option<Catcher>,
-    ) -> Result<(), runtime::Error> {
-        // SAFETY: as the caller promises.
-        let runtime = unsafe { Runtime::copy_from(table) }?;
-        // `HSA_TOOLS_LIB` names us twice when one wavetap command runs another.
-        if hooks::are_installed(&runtime) {
-            return Ok(());
-        }
-        let gpus = runtime.gpus()?;
-        let tracers = gpus.iter().map(|gpu| Tracer::new(capture?, gpu)).collect();
-        let (code, queues, events) = (Code::default(), Mutex::default(), Events::open());
+    ) -> Result<&'static Self, runtime::Error> {
+        let (runtime, code) = (&*Box::leak(Box::new(runtime)), &*Box::leak(Box::default()));
+        let gpus = runtime.gpus()?.leak();
+        visible::renumber(gpus);
+        let gpus = &*gpus;
+        let tracers = gpus.iter().map(|gpu| Tracer::new(runtime, code, capture?, gpu)).collect();
+        let (relays, events) = (RwLock::default(), Events::open());
         let tool =
-            Box::leak(Box::new(Self { runtime, code, events, catcher, queues, capture, gpus, tracers }));
-        *write(&CURRENT) = Some(tool);
-        // SAFETY: as the caller promises, and `runtime` was copied from this table.
-        unsafe { hooks::install(table, &tool.runtime) }?;
-        tool.catcher.iter().for_each(Catcher::announce);
-        Ok(())
+            Box::leak(Box::new(Self { runtime, events, catcher, code, relays, capture, gpus, tracers }));
+        Ok(write(&CURRENT).insert(tool))
     }
 
     pub fn unload() {
         let Some(tool) = Self::current() else { return };
+        tool.relays().iter().for_each(|relay| relay.close());
         tool.tracers.iter().flatten().for_each(Tracer::close);
         tool.events.finish();
     }
@@ -85,12 +63,8 @@ impl Tool {
         *read(&CURRENT)
     }
 
-    pub fn gpu(&self, agent: hsa_agent_t) -> Option<&Gpu> {
+    pub fn gpu(&self, agent: hsa_agent_t) -> Option<&'static Gpu> {
         self.gpus.iter().find(|gpu| gpu.agent.handle == agent.handle)
-    }
-
-    pub fn gpu_at(&self, index: u32) -> &Gpu {
-        &self.gpus[index as usize]
     }
 
     pub fn tracer(&self, gpu: &Gpu) -> Option<&Tracer> {
@@ -104,7 +78,75 @@ impl Tool {
     }
 
     pub fn problem(&self, message: String) {
-        report(self.capture, message);
+        record::report(self.capture, message);
+    }
+
+    /// The program is about to use a GPU, and may then take all its memory.
+    pub fn prepare(&self, gpu: u32) {
+        self.tracers[gpu as usize].iter().for_each(Tracer::prepare);
+    }
+
+    /// Gives the queue that the program is to use in place of `hardware`. That is itself if it cannot be watched.
+    ///
+    /// # Safety
+    ///
+    /// `hardware` is a new queue of AQL packets on `gpu`.
+    pub unsafe fn adopt(&'static self, gpu: &'static Gpu, hardware: *mut hsa_queue_t) -> *mut hsa_queue_t {
+        self.prepare(gpu.index);
+        // SAFETY: as the caller promises, and the program's call to destroy it closes the relay first.
+        let (ring, queue) = unsafe { (Ring::new(self.runtime, hardware), (*hardware).id) };
+        match ring.map_err(explain).and_then(|ring| self.start_relay(gpu, queue, ring)) {
+            Ok(relay) => {
+                self.capture.iter().for_each(|capture| capture.note_queue());
+                self.events.queue(Kind::QueueCreate, queue, gpu);
+                let front = relay.front.raw();
+                write(&self.relays).insert(relay.front.doorbell(), relay);
+                front
+            }
+            Err(reason) => {
+                self.problem(format!(
+                    "the kernels of one queue on GPU {} were not seen: {reason}",
+                    gpu.index
+                ));
+                hardware
+            }
+        }
+    }
+
+    fn start_relay(
+        &'static self,
+        gpu: &'static Gpu,
+        queue: u64,
+        hardware: Ring,
+    ) -> Result<Arc<Relay>, String> {
+        let front = SoftQueue::standing_for(self.runtime, gpu, &hardware).map_err(explain)?;
+        let in_flight =
+            self.catcher.as_ref().map(|_| InFlight::new(self.runtime, gpu)).transpose().map_err(explain)?;
+        let Self { code, ref events, capture, .. } = *self;
+        let watch = Watch { queue, gpu, code, events, capture, tracer: self.tracer(gpu), in_flight };
+        Relay::start(front, hardware, watch).map_err(explain)
+    }
+
+    /// Stops watching a queue that the program is about to destroy.
+    pub fn abandon(&self, relay: &Relay) {
+        write(&self.relays).remove(&relay.front.doorbell());
+        relay.close();
+        self.events.queue(Kind::QueueDestroy, relay.watch.queue, relay.watch.gpu);
+    }
+
+    pub fn relay_with_doorbell(&self, signal: hsa_signal_t) -> Option<Arc<Relay>> {
+        read(&self.relays).get(&signal.handle).cloned()
+    }
+
+    /// The relay at either end of which this queue lies.
+    pub fn relay_of(&self, queue: *const hsa_queue_t) -> Option<Arc<Relay>> {
+        let has_queue =
+            |relay: &&Arc<Relay>| [relay.front.raw(), relay.hardware.raw()].contains(&queue.cast_mut());
+        read(&self.relays).values().find(has_queue).cloned()
+    }
+
+    fn relays(&self) -> Vec<Arc<Relay>> {
+        read(&self.relays).values().cloned().collect()
     }
 
     /// # Safety
@@ -117,6 +159,7 @@ impl Tool {
             let Some(gpu) = self.gpu(code.agent) else { continue };
             let code_object = CodeObject::new(gpu.index, &code);
             if let Some(tracer) = self.tracer(gpu) {
+                tracer.prepare();
                 tracer.save_code_object(&code_object, code.elf);
             }
             self.events.code_object(Kind::CodeObjectLoad, &code_object);
@@ -135,19 +178,13 @@ impl Tool {
     /// Runs just before the runtime or the program aborts, as they usually do.
     pub fn faulted(&self, gpu: Option<&Gpu>, cause: Cause) {
         if let Some(catcher) = &self.catcher {
-            let is_affected = |queue: &&Arc<Queue>| gpu.is_none_or(|gpu| gpu.index == queue.gpu.index);
-            let queues: Vec<_> = lock(&self.queues).values().filter(is_affected).cloned().collect();
-            catcher.post(gpu, cause, &queues);
+            let relays = self.relays();
+            let watches = relays.iter().map(|relay| &relay.watch);
+            let affected = watches.filter(|watch| gpu.is_none_or(|gpu| gpu.index == watch.gpu.index));
+            catcher.post(self.runtime, gpu, cause, affected.flat_map(|watch| &watch.in_flight));
         }
         if let Some(tracer) = gpu.and_then(|gpu| self.tracer(gpu)) {
             tracer.faulted(cause);
         }
-    }
-}
-
-fn report(capture: Option<&Capture>, message: String) {
-    match capture {
-        Some(capture) => capture.problem(message),
-        None => tell(message),
     }
 }

@@ -3,8 +3,8 @@ use std::collections::BTreeSet;
 use wavetap_att::{Options, Plan, Role, Trace};
 use wavetap_pm4::{Family, parse};
 
-use super::data::{self, Config, Packets, Reference, Revision};
-use super::departures::{DEPARTURES, Expected};
+use super::data::{self, Config, Reference, Revision};
+use super::departures::{DEPARTURES, Departure, Expected, Packets};
 
 /// The option for which we refuse a call that aqlprofile accepts.
 fn refusal(gpu: &str, config: &str) -> Option<&'static str> {
@@ -147,4 +147,15 @@ fn clock_markers_and_64_bit_sizes_match_later_aqlprofile() {
         }
     }
     assert_eq!(matched, 80);
+}
+
+#[test]
+fn the_manual_lists_every_departure() {
+    let manual = wavetap_testkit::read(wavetap_testkit::workspace().join("docs/hardware.md"));
+    let manual = String::from_utf8(manual).unwrap();
+    for Departure { families, change, evidence, .. } in DEPARTURES {
+        let families: Vec<_> = families.iter().map(|family| format!("{family:?}").to_lowercase()).collect();
+        let row = format!("| {} | {change} | {evidence} |", families.join(", "));
+        assert!(manual.contains(&row), "docs/hardware.md lacks the row\n{row}");
+    }
 }

@@ -4,13 +4,12 @@ use serde::Deserialize;
 use wavetap_att::{Counter, Gpu, LegacyMasks, Options, Role, Shape};
 use wavetap_core::GpuAddress;
 
+use super::departures::Packets;
 use crate::memory::TestMemory;
 
 const BASELINE: [&str; 10] =
     ["gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
 const WITH_CLOCKS: [&str; 5] = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
-
-pub type Packets = Vec<Vec<u32>>;
 
 /// A `0x` string.
 #[derive(Clone, Copy, Deserialize)]

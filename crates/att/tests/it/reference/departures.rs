@@ -2,7 +2,7 @@
 
 use wavetap_pm4::Family::{self, Gfx9, Gfx10, Gfx11, Gfx12};
 
-use super::data::Packets;
+pub type Packets = Vec<Vec<u32>>;
 
 const ALL_ENGINES: [u32; 3] = [0xc001_7900, 0x200, 0xe000_0000];
 const WAIT: u32 = 0xc005_3c00;
@@ -120,15 +120,4 @@ fn rdna_flush(buffer: (u64, u64)) -> Vec<u32> {
 fn range((address, bytes): (u64, u64)) -> [u32; 4] {
     assert_eq!(address % 256, 0);
     [bytes.div_ceil(256) as u32, 0, (address >> 8) as u32, (address >> 40) as u32]
-}
-
-#[test]
-fn the_manual_lists_every_departure() {
-    let manual = wavetap_testkit::read(wavetap_testkit::workspace().join("docs/hardware.md"));
-    let manual = String::from_utf8(manual).unwrap();
-    for Departure { families, change, evidence, .. } in DEPARTURES {
-        let families: Vec<_> = families.iter().map(|family| format!("{family:?}").to_lowercase()).collect();
-        let row = format!("| {} | {change} | {evidence} |", families.join(", "));
-        assert!(manual.contains(&row), "docs/hardware.md lacks the row\n{row}");
-    }
 }

@@ -63,6 +63,14 @@ fn every_read_back_matches_but_for_the_listed_departures() {
                 continue;
             }
 
+            // aqlprofile takes a pointer outside the slice for a full buffer, and hands all of that on.
+            let is_stray = ["beyond_capacity", "wptr_wrongly_relative"].contains(&case.name.as_str());
+            if is_stray || name == "gfx1100 control_all_zero" {
+                assert_eq!((engines[0].status, engines[0].size), (Status::MemoryError, 0), "{name}");
+                assert!(engines[0].overshoot.is_some(), "{name}");
+                continue;
+            }
+
             let data = memory.addresses[&Role::Data];
             let ours = engines
                 .iter()

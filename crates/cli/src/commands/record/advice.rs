@@ -38,10 +38,13 @@ pub fn give(outcome: &Outcome, problems: &[String], settings: &Settings) {
 
 fn warnings(traced: &Traced) -> Vec<String> {
     let kernel = shortened(&traced.dispatch.kernel);
-    let doubts = traced.verdict.iter().flat_map(|verdict| &verdict.doubts);
+    let doubts = traced
+        .verdict
+        .iter()
+        .flat_map(|verdict| verdict.doubts.iter().map(move |doubt| (doubt, verdict.advice(doubt))));
     match &traced.failure {
         Some(failure) => vec![format!("{kernel}: {failure}")],
-        None => doubts.map(|doubt| format!("{kernel}: {doubt}\n{}", doubt.advice())).collect(),
+        None => doubts.map(|(doubt, advice)| format!("{kernel}: {doubt}\n{advice}")).collect(),
     }
 }
 
@@ -71,9 +74,18 @@ fn remedy(failure: Failure, settings: &Settings) -> Option<String> {
             libxptifw.so is not beside libsycl.so, set XPTI_FRAMEWORK_DISPATCHER to its path"
             .to_owned(),
         Failure::NoKernels => "`wavetap doctor` shows the GPUs that the runtime finds".to_owned(),
+        Failure::NoQueueSeen => "if it launched kernels, its runtime or another profiler makes queues in a way that \
+            this wavetap does not know. Run it without other profilers, and try `wavetap doctor --self-test`"
+            .to_owned(),
+        Failure::NeverResumed => {
+            format!("while the program runs, run: wavetap trigger {}", output::shell_word(&settings.output))
+        }
         Failure::NoMatch if selection.exclude.is_some() => "change --kernel or --exclude".to_owned(),
         Failure::NoMatch => "give --kernel a part of one of those names".to_owned(),
         Failure::WrongGpu => "--gpu counts from 0 among the GPUs that the program sees; leave it out for all".to_owned(),
+        Failure::TooFewLaunches if settings.paused => {
+            format!("--iterations {} counts each kernel's launches from 1 at each resume", selection.iterations)
+        }
         Failure::TooFewLaunches => {
             format!("--iterations {} counts each kernel's launches from 1; try a lower one", selection.iterations)
         }

@@ -15,8 +15,8 @@ use wavetap::launch::record::{self, Iterations, Pattern, Settings};
 use self::summary::Summary;
 use crate::output::{self, Format};
 use crate::plugins::{self, PLUGINS};
-use crate::status;
 use crate::trace_options::TraceOptions;
+use crate::{destination, input, status};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -35,6 +35,7 @@ pub enum Command {
 pub struct Arguments {
     /// The folder to write into
     #[arg(short, long, short_alias = 'd', alias = "output-directory", value_name = "DIR")]
+    #[arg(value_parser = destination::folder())]
     output: PathBuf,
     /// Record a SYCL program's host events too. An AMD GPU is then optional
     #[arg(long)]
@@ -62,15 +63,18 @@ pub struct Arguments {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which dispatches")]
 struct Choice {
-    /// Only kernels whose name, mangled or not, holds a match
+    /// Only kernels whose name, mangled or not, holds this text or a match of this expression
     #[arg(short, long, visible_alias = "kernel-include-regex", value_name = "REGEX")]
     kernel: Option<Pattern>,
-    /// No kernels whose name holds a match
+    /// No kernels whose name holds this text or a match
     #[arg(long, visible_alias = "kernel-exclude-regex", value_name = "REGEX")]
     exclude: Option<Pattern>,
     /// Which launches of each kernel, from 1: 3, 2-5, 4-, 1,8-9 or all [default: 1]
     #[arg(long, visible_alias = "kernel-iteration-range", value_name = "RANGE", num_args = 1..)]
     iterations: Vec<String>,
+    /// Trace nothing until `wavetap trigger DIR` or the program's call of wavetap_resume
+    #[arg(long)]
+    paused: bool,
     /// Only these GPUs, numbered from 0 as the program sees them [default: all]
     #[arg(long, visible_alias = "att-gpu-index", value_name = "N", value_delimiter = ',')]
     gpu: Vec<u32>,
@@ -107,7 +111,12 @@ impl Command {
         if arguments.format == Format::Json {
             program.command().stdout(io::stderr());
         }
-        let outcome = plugins::advise(record::record(program, &settings, &PLUGINS))?;
+        if settings.paused {
+            let folder = output::shell_word(&settings.output);
+            output::note(format_args!("tracing is paused; to start it, run: wavetap trigger {folder}"));
+        }
+        let outcome =
+            plugins::advise(record::record_with(program, &settings, &PLUGINS, &input::store_options()))?;
 
         let summary = Summary::of(&outcome);
         match arguments.format {
@@ -124,6 +133,8 @@ impl Arguments {
         let choice = &self.choice;
         let mut settings = Settings::new(&self.output);
         settings.options = self.trace.options()?;
+        settings.pinned = self.trace.pinned();
+        settings.paused = choice.paused;
         settings.sycl = self.sycl;
         settings.skip_events = self.no_host_events;
         settings.serialize_all = choice.serialize_all.unwrap_or(false);
@@ -141,7 +152,7 @@ impl Arguments {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
 }

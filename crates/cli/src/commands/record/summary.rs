@@ -30,7 +30,7 @@ impl<'a> Summary<'a> {
             folders: paths.iter().map(|path| path.display().to_string()).collect(),
             host_events: host.events,
             dispatches: &outcome.dispatches,
-            warnings: outcome.problems().chain(host.warnings).collect(),
+            warnings: outcome.problems().chain(outcome.cautions().cloned()).chain(host.warnings).collect(),
         }
     }
 

@@ -5,7 +5,7 @@ use wavetap_core::GpuAddress;
 use wavetap_hsa::{Error, Executable, Fault, FaultReasons, Queue, QueueError, ResetCause, Runtime};
 use wavetap_simkit::{Failure, GPUS, Simulator};
 
-use super::{LONG, first_gpu, load, one_workgroup};
+use super::{LONG, first_gpu, load, one_workgroup, storing_to, submit};
 
 #[test]
 fn a_trap_reaches_its_own_queue_whose_signal_stays_unfired() {
@@ -46,7 +46,7 @@ fn an_illegal_instruction_and_a_bad_packet_have_errors_of_their_own() {
         let queues = [(); 2].map(|()| Queue::new(&gpu).unwrap());
         let illegal = queues[0].dispatch(&one_workgroup(&load(&sim, &gpu), "illegal")).unwrap();
         assert!(matches!(illegal.wait(LONG), Err(Error::Queue(QueueError::IllegalInstruction))));
-        let unknown = queues[1].submit([0; 16]).unwrap();
+        let unknown = submit(&queues[1], [0; 16]).unwrap();
         assert!(matches!(unknown.wait(LONG), Err(Error::Queue(QueueError::InvalidPacket))));
     });
 }
@@ -62,7 +62,7 @@ fn an_illegal_access_reaches_the_system_handler_with_its_address() {
             let [bystander, gpu] = runtime.gpus().unwrap().try_into().unwrap();
 
             let queue = Queue::new(&gpu).unwrap();
-            let store = one_workgroup(&load(&sim, &gpu), "store").pointer(GpuAddress(0x1234_5678));
+            let store = storing_to(one_workgroup(&load(&sim, &gpu), "store"), GpuAddress(0x1234_5678));
             let pending = queue.dispatch(&store).unwrap();
 
             let expected =
@@ -102,7 +102,7 @@ fn a_queue_whose_kernel_never_ends_holds_up_no_other_and_is_not_destroyed() {
         let (executable, output) = (load(&sim, &gpu), gpu.device_pool().unwrap().allocate(4).unwrap());
         let [stuck, other] = [(); 2].map(|()| Queue::new(&gpu).unwrap());
         let slow = stuck.dispatch(&one_workgroup(&executable, "plugin")).unwrap();
-        let store = one_workgroup(&executable, "store").pointer(output.address());
+        let store = storing_to(one_workgroup(&executable, "store"), output.address());
         other.dispatch(&store).unwrap().wait(LONG).unwrap();
         assert!(matches!(slow.wait(Duration::from_millis(50)), Err(Error::TimedOut(_))));
     });
@@ -112,4 +112,20 @@ fn a_queue_whose_kernel_never_ends_holds_up_no_other_and_is_not_destroyed() {
             journal.dispatches.iter().map(|run| journal.destroyed_queues.contains(&(0, run.queue)));
         assert_eq!(destroyed.collect::<Vec<_>>(), [false, true]);
     }
+}
+
+#[test]
+fn one_handler_hears_which_of_its_queues_failed() {
+    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    sim.enter(|| {
+        let (gpu, (sender, heard)) = (first_gpu(), mpsc::channel());
+        let queues = [sender.clone(), sender]
+            .map(|sender| Queue::with_handler(&gpu, move |failure| sender.send(failure).unwrap()).unwrap());
+        let trap = queues[1].dispatch(&one_workgroup(&load(&sim, &gpu), "trap")).unwrap();
+        trap.wait(LONG).unwrap_err();
+        let failure = heard.recv_timeout(LONG).unwrap();
+        assert_eq!((failure.queue, failure.error), (trap.queue().id(), QueueError::Trap));
+        assert_ne!(queues[0].id(), queues[1].id());
+        assert_eq!(queues.each_ref().map(Queue::failure), [None, Some(failure)]);
+    });
 }

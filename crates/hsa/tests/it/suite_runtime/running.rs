@@ -4,7 +4,7 @@ use std::{fs, thread};
 use wavetap_hsa::{AgentKind, Dispatch, Error, Executable, Queue, Runtime, Signal};
 use wavetap_simkit::{GPUS, Simulator};
 
-use super::{LONG, first_gpu, load, one_workgroup};
+use super::{LONG, first_gpu, load, one_workgroup, storing_to, submit};
 
 #[test]
 fn agents_describe_their_gpus() {
@@ -31,7 +31,7 @@ fn a_kernel_runs_on_every_gpu_and_its_queue_is_destroyed() {
             let gpu = first_gpu();
             let output = gpu.device_pool().unwrap().allocate(4).unwrap();
             // The dispatch alone keeps the executable loaded.
-            let dispatch = one_workgroup(&load(&sim, &gpu), "store").pointer(output.address());
+            let dispatch = storing_to(one_workgroup(&load(&sim, &gpu), "store"), output.address());
             Queue::new(&gpu).unwrap().dispatch(&dispatch).unwrap().wait(LONG).unwrap();
         });
         if passed {
@@ -89,9 +89,9 @@ fn waits_time_out_and_a_full_queue_says_so() {
         let (queue, gate) = (Queue::new(&gpu).unwrap(), Signal::new(gpu.runtime(), 1).unwrap());
         let mut barrier = [0; 16];
         barrier[..4].copy_from_slice(&[BARRIER_AND, 0, gate.handle() as u32, (gate.handle() >> 32) as u32]);
-        let held: Vec<_> = (0..1024).map(|_| queue.submit(barrier).unwrap()).collect();
+        let held: Vec<_> = (0..1024).map(|_| submit(&queue, barrier).unwrap()).collect();
 
-        assert!(matches!(queue.submit(barrier), Err(Error::QueueFull)));
+        assert!(matches!(submit(&queue, barrier), Err(Error::QueueFull)));
         assert!(matches!(held[0].wait(Duration::from_millis(30)), Err(Error::TimedOut(_))));
         assert!(matches!(gate.wait_for(0, Duration::ZERO), Err(Error::TimedOut(_))));
         gate.store(0);

@@ -4,6 +4,8 @@
 #[path = "../../../examples/trace_dispatch/main.rs"]
 mod example;
 
+mod aqlprofile;
+
 use std::fs;
 use std::time::Duration;
 
@@ -15,7 +17,7 @@ use wavetap_hsa::{Agent, Dispatch, Error, Executable, Queue, QueueError};
 use wavetap_simkit::{Failure, GPUS, PLUGIN, Simulator};
 
 use self::example::memory::{Buffer, Pools};
-use super::{LONG, first_gpu, load};
+use super::{LONG, first_gpu, load, submit};
 
 #[derive(Default)]
 struct Pcs(Vec<Option<Pc>>);
@@ -66,7 +68,7 @@ impl Bench {
     fn start(&self) -> Queue {
         let queue = Queue::new(&self.gpu).unwrap();
         for packet in [self.trace.start_packet(), self.markers.packet()] {
-            queue.submit(packet.dwords()).unwrap().wait(LONG).unwrap();
+            submit(&queue, packet.dwords()).unwrap().wait(LONG).unwrap();
         }
         queue
     }
@@ -78,7 +80,7 @@ impl Bench {
     }
 
     fn stop(&self, queue: &Queue) -> Vec<(u32, Status, Vec<u8>)> {
-        queue.submit(self.trace.stop_packet().dwords()).unwrap().wait(LONG).unwrap();
+        submit(queue, self.trace.stop_packet().dwords()).unwrap().wait(LONG).unwrap();
         let engines = self.trace.read_back().unwrap().into_iter().map(|engine| {
             let mut bytes = Vec::new();
             self.trace.copy_to(&engine, &mut bytes).unwrap();
@@ -185,7 +187,7 @@ fn a_hung_trace_times_out() {
             let bench = Bench::new(&sim, 1);
             let queue = bench.start();
             bench.launch(&queue, 1);
-            let stop = queue.submit(bench.trace.stop_packet().dwords()).unwrap();
+            let stop = submit(&queue, bench.trace.stop_packet().dwords()).unwrap();
             assert!(matches!(stop.wait(Duration::from_millis(200)), Err(Error::TimedOut(_))));
         });
     }
@@ -199,7 +201,7 @@ fn the_stream_of_another_generation_is_refused() {
             let (gpu, other) = (first_gpu(), Gpu::usual(other.parse().unwrap()).unwrap());
             let trace = Trace::new(&Pools(&gpu), Plan::new(&other, &Options::default()).unwrap()).unwrap();
             let queue = Queue::new(&gpu).unwrap();
-            let outcome = queue.submit(trace.start_packet().dwords()).unwrap().wait(LONG);
+            let outcome = submit(&queue, trace.start_packet().dwords()).unwrap().wait(LONG);
             assert!(matches!(outcome, Err(Error::Queue(QueueError::InvalidPacket))), "{outcome:?}");
         });
     }

@@ -3,7 +3,7 @@
 use std::iter;
 
 use wavetap_codeobj::CodeObject;
-use wavetap_core::Target;
+use wavetap_core::{Generation, Target};
 use wavetap_isa::{Class, instructions};
 
 pub const LOOP: &str = "self_test";
@@ -16,13 +16,13 @@ const TRIPS: usize = 50;
 /// The kernels for this GPU, or `None` if it is too new.
 pub fn code_object(target: Target) -> Option<Vec<u8>> {
     const ELF_MACHINE_OFFSET: usize = 48;
-    let compiled: &[u8] = match target.version() {
-        (9, 0, 10) => include_bytes!("gfx90a.co"),
-        (9, 0, _) => include_bytes!("gfx900.co"),
-        (9, ..) => include_bytes!("gfx942.co"),
-        (10, ..) => include_bytes!("gfx1030.co"),
-        (11, ..) => include_bytes!("gfx1100.co"),
-        (12, 0, _) => include_bytes!("gfx1200.co"),
+    let compiled: &[u8] = match (target.generation(), target.version()) {
+        (Generation::Gfx9, (_, 0, 10)) => include_bytes!("gfx90a.co"),
+        (Generation::Gfx9, (_, 0, _)) => include_bytes!("gfx900.co"),
+        (Generation::Gfx9, (_, 4 | 5, _)) => include_bytes!("gfx942.co"),
+        (Generation::Gfx10, _) => include_bytes!("gfx1030.co"),
+        (Generation::Gfx11, _) => include_bytes!("gfx1100.co"),
+        (Generation::Gfx12, _) => include_bytes!("gfx1200.co"),
         _ => return None,
     };
     // The few instructions in it are the same throughout a family, but the loader wants the very chip.

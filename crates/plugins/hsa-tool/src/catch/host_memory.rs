@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use wavetap_core::number::parse_hex;
-
 use wavetap_core::GpuAddress;
+use wavetap_core::number::parse_hex;
 
 /// The name of the readable mapping that holds `address`. It is empty for an anonymous one.
 pub fn mapping_at(address: GpuAddress) -> Option<String> {

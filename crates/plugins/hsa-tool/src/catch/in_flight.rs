@@ -3,8 +3,8 @@ use std::sync::Mutex;
 
 use wavetap_capture::fault::{self, LaunchState};
 
+use crate::launch::Launch;
 use crate::packet::{NO_SIGNAL, Packet};
-use crate::queue::Launch;
 use crate::runtime::{Error, Gpu, Runtime, Signal};
 use crate::sync::lock;
 

@@ -4,16 +4,17 @@ mod buffers;
 mod host_memory;
 mod in_flight;
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::env;
+use std::sync::{Mutex, MutexGuard};
 
 use wavetap_capture::fault::{Cause, Fault, Mailbox};
 
 use self::buffers::Buffers;
 pub use self::in_flight::InFlight;
 use crate::message::{summary, tell};
-use crate::queue::Queue;
-use crate::runtime::Gpu;
+use crate::runtime::{Gpu, Runtime};
 use crate::sync::lock;
+use crate::visible;
 
 pub struct Catcher {
     mailbox: Mailbox,
@@ -35,10 +36,16 @@ impl Catcher {
         lock(&self.buffers)
     }
 
-    pub fn post(&self, gpu: Option<&Gpu>, cause: Cause, queues: &[Arc<Queue>]) {
+    pub fn post<'a>(
+        &self,
+        runtime: &Runtime,
+        gpu: Option<&Gpu>,
+        cause: Cause,
+        queues: impl Iterator<Item = &'a InFlight>,
+    ) {
         let mut fault = Fault::new(gpu.and_then(Gpu::description), cause);
-        fault.launches =
-            queues.iter().flat_map(|queue| &queue.in_flight).flat_map(InFlight::launches).collect();
+        fault.cores.limit_decides_abort = limit_decides_abort(runtime);
+        fault.launches = queues.flat_map(InFlight::launches).collect();
         fault.launches.sort_by_key(|launch| launch.dispatch);
         if let Cause::Memory { address, .. } = cause {
             fault.host_mapping = host_memory::mapping_at(address);
@@ -51,4 +58,13 @@ impl Catcher {
             Err(error) => tell(format_args!("caught {summary}, but cannot report it: {error}")),
         }
     }
+}
+
+/// From ROCm 7 on, HIP aborts only to get core files, unless it is told to abort in any case.
+fn limit_decides_abort(runtime: &Runtime) -> bool {
+    /// HIP cannot be asked its version from here, but it comes with the runtime, whose table only grows.
+    const AMD_TABLE_BYTES_OF_ROCM_7: u32 = 608;
+    let always_aborts =
+        env::var_os("HIP_SKIP_ABORT_ON_GPU_ERROR").is_some_and(|value| value == "0" || value == "false");
+    runtime.amd.version.minor_id >= AMD_TABLE_BYTES_OF_ROCM_7 && !always_aborts && visible::has_hip()
 }

@@ -6,6 +6,8 @@ use wavetap_sys::hsa::*;
 
 use super::with_tool;
 use crate::runtime::{Runtime, status_of};
+use crate::sync::contained;
+use crate::tool::Tool;
 
 /// How memory becomes visible to the GPU.
 #[derive(Clone, Copy)]
@@ -30,7 +32,10 @@ unsafe fn acquire(
         let owner = if let Origin::Pool(pool) = origin { Handle(pool) } else { Handle(0) };
         let memory = detail::Memory { size: size as u64, owner, ..Default::default() };
         let mut scope = tool.events.memory(Span::Allocate, function, &memory);
-        let status = allocate(&tool.runtime);
+        if let Origin::Pool(pool) = origin {
+            prepare_owner(tool, pool);
+        }
+        let status = allocate(tool.runtime);
         if status != HSA_STATUS_SUCCESS {
             return status;
         }
@@ -49,6 +54,45 @@ unsafe fn acquire(
     })
 }
 
+fn prepare_owner(tool: &Tool, pool: u64) {
+    if let Home::Gpu(gpu) = tool.home(pool) {
+        contained(|| tool.prepare(gpu));
+    }
+}
+
+/// A program that asks how much memory is free may go on to take just that much.
+pub unsafe extern "C" fn agent_info(
+    agent: hsa_agent_t,
+    attribute: hsa_agent_info_t,
+    value: *mut c_void,
+) -> hsa_status_t {
+    with_tool(|tool| {
+        if attribute == HSA_AMD_AGENT_INFO_MEMORY_AVAIL
+            && let Some(gpu) = tool.gpu(agent)
+        {
+            contained(|| tool.prepare(gpu.index));
+        }
+        // SAFETY: the program's arguments are passed on.
+        unsafe { status_of!(tool.runtime.core, hsa_agent_get_info_fn(agent, attribute, value)) }
+    })
+}
+
+pub unsafe extern "C" fn create_handle(
+    pool: hsa_amd_memory_pool_t,
+    size: usize,
+    kind: hsa_amd_memory_type_t,
+    flags: u64,
+    result: *mut hsa_amd_vmem_alloc_handle_t,
+) -> hsa_status_t {
+    with_tool(|tool| {
+        prepare_owner(tool, pool.handle);
+        // SAFETY: the program's arguments are passed on.
+        unsafe {
+            status_of!(tool.runtime.amd, hsa_amd_vmem_handle_create_fn(pool, size, kind, flags, result))
+        }
+    })
+}
+
 fn release(
     function: &str,
     start: *mut c_void,
@@ -63,7 +107,7 @@ fn release(
         if let Some(catcher) = &tool.catcher {
             catcher.buffers().remove(memory.address.0, memory.size);
         }
-        free(&tool.runtime)
+        free(tool.runtime)
     })
 }
 

@@ -1,5 +1,6 @@
-//! The functions that take the runtime's place in its API table. Each passes the program's call on unchanged.
+//! The functions that take the runtime's place in its API table. Each passes the program's call on.
 
+mod create;
 mod executable;
 mod memory;
 mod queue;
@@ -8,6 +9,7 @@ mod system;
 use std::ptr;
 
 use wavetap_sys::hsa::*;
+use wavetap_sys::recent::LongAmdExtTable;
 
 use crate::runtime::{Error, Runtime, call};
 use crate::tool::Tool;
@@ -22,10 +24,10 @@ pub fn are_installed(runtime: &Runtime) -> bool {
 /// `table` is the runtime's live API table, which no other thread uses yet, and `runtime` is a copy of it.
 pub unsafe fn install(table: *mut HsaApiTable, runtime: &Runtime) -> Result<(), Error> {
     macro_rules! replace {
-        ($live:ident, $copy:ident: $($slot:ident => $hook:path,)+) => {$(
+        ($live:expr, $copy:ident: $($slot:ident => $hook:path,)+) => {$(
             if runtime.$copy.$slot.is_some() {
                 // SAFETY: the entry was copied, so it lies within the live table, however old that is.
-                unsafe { (*(*table).$live).$slot = Some($hook) };
+                unsafe { (*$live).$slot = Some($hook) };
             }
         )+};
     }
@@ -34,15 +36,33 @@ pub unsafe fn install(table: *mut HsaApiTable, runtime: &Runtime) -> Result<(), 
     unsafe {
         call!(runtime.amd, hsa_amd_register_system_event_handler_fn(Some(system::event), ptr::null_mut()))
     }?;
-    replace! { core_, core:
-        hsa_queue_create_fn => queue::create,
+    // SAFETY: as the caller promises.
+    let (core, amd) = unsafe { ((*table).core_, (*table).amd_ext_) };
+    replace! { core, core:
+        hsa_agent_get_info_fn => memory::agent_info,
+        hsa_signal_store_relaxed_fn => queue::store_relaxed,
+        hsa_signal_store_screlease_fn => queue::store_release,
+        hsa_queue_create_fn => create::one,
+        hsa_queue_inactivate_fn => queue::inactivate,
         hsa_queue_destroy_fn => queue::destroy,
         hsa_executable_freeze_fn => executable::freeze,
         hsa_executable_destroy_fn => executable::destroy,
         hsa_memory_allocate_fn => memory::region_allocate,
         hsa_memory_free_fn => memory::region_free,
     }
-    replace! { amd_ext_, amd:
+    replace! { amd.cast::<LongAmdExtTable>(), recent:
+        hsa_amd_queue_create_fn => create::several,
+        hsa_amd_counted_queue_acquire_fn => create::counted,
+        hsa_amd_queue_signal_external_semaphore_fn => queue::signal_semaphore,
+        hsa_amd_queue_wait_external_semaphore_fn => queue::await_semaphore,
+    }
+    replace! { amd, amd:
+        hsa_amd_profiling_set_profiler_enabled_fn => queue::set_profiling,
+        hsa_amd_queue_set_priority_fn => queue::set_priority,
+        hsa_amd_queue_cu_set_mask_fn => queue::set_cu_mask,
+        hsa_amd_queue_cu_get_mask_fn => queue::cu_mask,
+        hsa_amd_queue_get_info_fn => queue::info,
+        hsa_amd_vmem_handle_create_fn => memory::create_handle,
         hsa_amd_memory_pool_allocate_fn => memory::pool_allocate,
         hsa_amd_memory_pool_free_fn => memory::pool_free,
         hsa_amd_memory_lock_fn => memory::lock,

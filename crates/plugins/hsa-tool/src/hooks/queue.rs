@@ -1,137 +1,81 @@
-use std::collections::BTreeMap;
-use std::ffi::c_void;
-use std::sync::{Arc, Mutex};
-use std::{process, slice};
+//! What a program does with a queue. Its doorbell goes to the relay, and its settings to the hardware's queue.
 
-use wavetap_streams::Kind;
+use std::ffi::{c_int, c_void};
+
 use wavetap_sys::hsa::*;
+use wavetap_sys::recent::HARDWARE_ATTRIBUTES;
 
 use super::with_tool;
-use crate::message::tell;
-use crate::packet::Packet;
-use crate::queue::Queue;
-use crate::runtime::{call, status_of};
-use crate::sync::{contained, lock};
+use crate::runtime::status_of;
+use crate::sync::contained;
+use crate::tool::Tool;
 
-type ErrorCallback = Option<unsafe extern "C" fn(hsa_status_t, *mut hsa_queue_t, *mut c_void)>;
-
-/// What the runtime passes to [`on_packets`] and [`on_error`].
-struct Context {
-    queue: Arc<Queue>,
-    callback: ErrorCallback,
-    data: *mut c_void,
+macro_rules! doorbell_hooks {
+    ($($name:ident => $slot:ident,)+) => {$(
+        pub unsafe extern "C" fn $name(signal: hsa_signal_t, value: hsa_signal_value_t) {
+            let Some(tool) = Tool::current() else { return };
+            if let Some(relay) = tool.relay_with_doorbell(signal) {
+                relay.rung();
+            } else if let Some(store) = tool.runtime.core.$slot {
+                // SAFETY: the program's arguments are passed on.
+                unsafe { store(signal, value) };
+            }
+        }
+    )+};
 }
 
-// SAFETY: `data` is only handed back to the program's callback, which the runtime calls on any thread.
-unsafe impl Send for Context {}
-// SAFETY: as above.
-unsafe impl Sync for Context {}
+doorbell_hooks! {
+    store_relaxed => hsa_signal_store_relaxed_fn,
+    store_release => hsa_signal_store_screlease_fn,
+}
 
-/// Keeps each context alive as long as its queue, by the queue's address.
-static CONTEXTS: Mutex<BTreeMap<usize, Arc<Context>>> = Mutex::new(BTreeMap::new());
+macro_rules! hardware_hooks {
+    ($($name:ident($queue:ty $(, $argument:ident: $type:ty)*) => $table:ident.$slot:ident,)+) => {$(
+        pub unsafe extern "C" fn $name(queue: $queue $(, $argument: $type)*) -> hsa_status_t {
+            with_tool(|tool| {
+                let queue = tool.relay_of(queue).map_or(queue, |relay| relay.hardware.raw());
+                // SAFETY: the program's arguments are passed on, with the queue that its own call made.
+                unsafe { status_of!(tool.runtime.$table, $slot(queue $(, $argument)*)) }
+            })
+        }
+    )+};
+}
 
-pub unsafe extern "C" fn create(
-    agent: hsa_agent_t,
-    size: u32,
-    kind: hsa_queue_type32_t,
-    callback: ErrorCallback,
-    data: *mut c_void,
-    private_bytes: u32,
-    group_bytes: u32,
-    created: *mut *mut hsa_queue_t,
+hardware_hooks! {
+    inactivate(*mut hsa_queue_t) => core.hsa_queue_inactivate_fn,
+    set_profiling(*mut hsa_queue_t, enable: c_int) => amd.hsa_amd_profiling_set_profiler_enabled_fn,
+    set_priority(*mut hsa_queue_t, priority: hsa_amd_queue_priority_t) => amd.hsa_amd_queue_set_priority_fn,
+    set_cu_mask(*const hsa_queue_t, bits: u32, mask: *const u32) => amd.hsa_amd_queue_cu_set_mask_fn,
+    cu_mask(*const hsa_queue_t, bits: u32, mask: *mut u32) => amd.hsa_amd_queue_cu_get_mask_fn,
+    signal_semaphore(*mut hsa_queue_t, semaphore: u64, value: u64) => recent.hsa_amd_queue_signal_external_semaphore_fn,
+    await_semaphore(*mut hsa_queue_t, semaphore: u64, value: u64) => recent.hsa_amd_queue_wait_external_semaphore_fn,
+}
+
+/// A program that rang the hardware's doorbell itself would wait for packets that never went there. HIP takes
+/// a refusal to mean that it must go through the runtime.
+pub unsafe extern "C" fn info(
+    queue: *mut hsa_queue_t,
+    attribute: hsa_queue_info_attribute_t,
+    value: *mut c_void,
 ) -> hsa_status_t {
     with_tool(|tool| {
-        let (core, amd) = (&tool.runtime.core, &tool.runtime.amd);
-        // SAFETY: the program's arguments are passed on.
-        let create_plain = || unsafe {
-            status_of!(
-                core,
-                hsa_queue_create_fn(agent, size, kind, callback, data, private_bytes, group_bytes, created)
-            )
+        let queue = match tool.relay_of(queue) {
+            Some(_) if HARDWARE_ATTRIBUTES.contains(&attribute) => return HSA_STATUS_ERROR_INVALID_ARGUMENT,
+            Some(relay) => relay.hardware.raw(),
+            None => queue,
         };
-        let Some(gpu) = tool.gpu(agent).filter(|_| !created.is_null()) else { return create_plain() };
-
-        let context = Arc::new(Context { queue: Arc::new(Queue::new(tool, gpu)), callback, data });
-        let ours = Arc::as_ptr(&context).cast_mut().cast();
-        // SAFETY: the program's arguments are passed on, and the context will live as long as the queue.
-        let intercepted = unsafe {
-            call!(
-                amd,
-                hsa_amd_queue_intercept_create_fn(
-                    agent,
-                    size,
-                    kind,
-                    Some(on_error),
-                    ours,
-                    private_bytes,
-                    group_bytes,
-                    created
-                )
-            )
-            .map(|()| {
-                context.queue.set_id((**created).id);
-                lock(&CONTEXTS).insert((*created).addr(), Arc::clone(&context));
-                lock(&tool.queues).insert((*created).addr(), Arc::clone(&context.queue));
-                call!(amd, hsa_amd_queue_intercept_register_fn(*created, Some(on_packets), ours))
-            })
-        };
-        let (status, error) = match intercepted {
-            Ok(registered) => (HSA_STATUS_SUCCESS, registered.err()),
-            Err(error) => (create_plain(), Some(error)),
-        };
-        match error {
-            None => tool.events.queue(Kind::QueueCreate, &context.queue),
-            Some(error) if status == HSA_STATUS_SUCCESS => {
-                tool.problem(format!(
-                    "the kernels of one queue on GPU {} will not be seen: {error}",
-                    gpu.index
-                ));
-            }
-            Some(_) => {}
-        }
-        status
+        // SAFETY: the program's arguments are passed on, with the queue that its own call made.
+        unsafe { status_of!(tool.runtime.amd, hsa_amd_queue_get_info_fn(queue, attribute, value)) }
     })
 }
 
-pub unsafe extern "C" fn destroy(raw: *mut hsa_queue_t) -> hsa_status_t {
+pub unsafe extern "C" fn destroy(queue: *mut hsa_queue_t) -> hsa_status_t {
     with_tool(|tool| {
-        // Taken out first, since another thread may be given the address as soon as it is free.
-        let _context = lock(&CONTEXTS).remove(&raw.addr());
-        let queue = lock(&tool.queues).remove(&raw.addr());
-        queue.inspect(|queue| tool.events.queue(Kind::QueueDestroy, queue));
-        // SAFETY: the program's argument is passed on.
-        unsafe { status_of!(tool.runtime.core, hsa_queue_destroy_fn(raw)) }
+        // It is kept until the hardware's queue is gone, whose packets may name its signals.
+        let relay = tool.relay_of(queue).filter(|relay| relay.front.raw() == queue);
+        contained(|| relay.iter().for_each(|relay| tool.abandon(relay)));
+        let queue = relay.as_ref().map_or(queue, |relay| relay.hardware.raw());
+        // SAFETY: this is the queue that the program's own call made.
+        unsafe { status_of!(tool.runtime.core, hsa_queue_destroy_fn(queue)) }
     })
-}
-
-/// The runtime expects exactly one call of `writer`.
-unsafe extern "C" fn on_packets(
-    packets: *const c_void,
-    count: u64,
-    _first_index: u64,
-    context: *mut c_void,
-    writer: hsa_amd_queue_intercept_packet_writer,
-) {
-    let Some(writer) = writer else { return };
-    // SAFETY: the runtime passes `count` packets, and the context that it was given for a queue that is alive.
-    let (packets, context) = unsafe {
-        (slice::from_raw_parts(packets.cast::<Packet>(), count as usize), &*context.cast::<Context>())
-    };
-    let rewritten = contained(|| context.queue.rewrite(packets)).flatten();
-    let packets = rewritten.as_deref().unwrap_or(packets);
-    // SAFETY: the writer copies these packets before it returns.
-    unsafe { writer(packets.as_ptr().cast(), packets.len() as u64) };
-}
-
-unsafe extern "C" fn on_error(status: hsa_status_t, source: *mut hsa_queue_t, context: *mut c_void) {
-    // SAFETY: the runtime passes the context that it was given, for a queue that is alive.
-    let Context { ref queue, callback, data } = *unsafe { &*context.cast::<Context>() };
-    contained(|| queue.failed(status));
-    let Some(callback) = callback else {
-        // What the runtime does for a queue that has no callback.
-        tell(format_args!("queue {} stopped with HSA status {status:#x}; aborting", queue.id()));
-        process::abort();
-    };
-    // SAFETY: this is the call that the program asked for.
-    unsafe { callback(status, source, data) };
 }

@@ -1,14 +1,15 @@
 use std::collections::BTreeSet;
 use std::error::Error;
-use std::process;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, Once};
 use std::time::Duration;
+use std::{process, thread};
 
 use wavetap_att::Options;
 use wavetap_capture::{Dispatch, Gpu, Recorder, Request, Tool};
 use wavetap_streams::Registry;
 
+use super::window;
 use crate::message::tell;
 use crate::sync::lock;
 
@@ -25,6 +26,9 @@ pub struct Capture {
     pid: u32,
     failed_writes: AtomicU32,
     listed_gpus: Mutex<BTreeSet<u32>>,
+    first_queue: Once,
+    /// The last resume that the manifest has.
+    noted_resume: AtomicU32,
 }
 
 impl Capture {
@@ -37,6 +41,7 @@ impl Capture {
             let opened =
                 Self::open().inspect_err(|error| tell(format_args!("nothing will be traced: {error}")));
             *current = opened.ok().flatten().map(|capture| &*Box::leak(Box::new(capture)));
+            current.filter(|capture| capture.request.paused).inspect(|capture| capture.listen());
         }
         *current
     }
@@ -46,11 +51,43 @@ impl Capture {
         let options = serde_json::from_value::<Option<Options>>(request.options.clone())?.unwrap_or_default();
         let timeout = request.timeout_ms.map_or(DEFAULT_TIMEOUT, Duration::from_millis);
         let recorder = Recorder::create(&request, Tool::Hsa)?;
-        let (failed_writes, listed_gpus) = Default::default();
-        let capture =
-            Self { request, options, timeout, recorder, pid: process::id(), failed_writes, listed_gpus };
+        let (failed_writes, listed_gpus, noted_resume) = Default::default();
+        let (pid, first_queue) = (process::id(), Once::new());
+        let capture = Self {
+            request,
+            options,
+            timeout,
+            recorder,
+            pid,
+            failed_writes,
+            listed_gpus,
+            first_queue,
+            noted_resume,
+        };
         capture.check(capture.recorder.save_events(Registry::global()));
         Ok(Some(capture))
+    }
+
+    fn listen(&'static self) {
+        let give_up =
+            |error: &dyn Error| self.problem(format!("`wavetap trigger` cannot reach this process: {error}"));
+        let listen = move || window::listen(self.recorder.folder()).unwrap_or_else(|error| give_up(&error));
+        if let Err(error) = thread::Builder::new().name("wavetap-trigger".to_owned()).spawn(listen) {
+            give_up(&error);
+        }
+    }
+
+    /// The resume that a launch falls under, unless tracing is paused.
+    pub fn window_of_launch(&self) -> Option<u32> {
+        let resume = window::current(self.request.paused)?;
+        if resume > 0 && self.noted_resume.fetch_max(resume, Ordering::Relaxed) < resume {
+            self.check(self.recorder.note_resume());
+        }
+        Some(resume)
+    }
+
+    pub fn note_queue(&self) {
+        self.first_queue.call_once(|| self.check(self.recorder.note_queue()));
     }
 
     /// Lists a GPU, unless an earlier start of the runtime has.
@@ -75,7 +112,21 @@ impl Capture {
         let _ = self.recorder.note_problem(message);
     }
 
+    /// The same for what may spoil a trace, but does not prevent it.
+    pub fn caution(&self, message: String) {
+        tell(&message);
+        self.check(self.recorder.note_caution(message));
+    }
+
     pub fn fail(&self, dispatch: &Dispatch, reason: &str) {
         self.check(self.recorder.fail_dispatch(dispatch.clone(), reason));
+    }
+}
+
+/// Tells the user of a problem, through the capture if there is one.
+pub fn report(capture: Option<&Capture>, message: String) {
+    match capture {
+        Some(capture) => capture.problem(message),
+        None => tell(message),
     }
 }

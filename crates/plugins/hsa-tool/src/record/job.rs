@@ -6,7 +6,7 @@ use super::rig::{MarkerSet, Rig};
 use crate::packet::{NO_SIGNAL, Packet};
 use crate::runtime::{Error, Gpu, Runtime, Signal};
 
-/// How far a job's queue has come. The GPU counts [`Job::progress`] down through these.
+/// How far a job's queue has come. The GPU counts its progress down through these.
 #[derive(Clone, Copy)]
 pub enum Stage {
     Submitted = 3,
@@ -30,7 +30,7 @@ pub struct Tracing {
 /// Dropping it frees what its packets name, so one that has been submitted must be kept until it retires.
 pub struct Job {
     pub tracing: Option<Tracing>,
-    pub progress: Signal,
+    progress: Signal,
     admitted: Signal,
     released: Signal,
 }
@@ -39,7 +39,7 @@ impl Job {
     pub fn new(runtime: &'static Runtime, gpu: &Gpu, tracing: Option<Tracing>) -> Result<Self, Error> {
         Ok(Self {
             tracing,
-            progress: Signal::new(runtime, Stage::Submitted as i64)?,
+            progress: Signal::without_interrupt(runtime, Stage::Submitted as i64, gpu.agent)?,
             admitted: Signal::without_interrupt(runtime, 1, gpu.agent)?,
             released: Signal::without_interrupt(runtime, 1, gpu.agent)?,
         })
@@ -48,10 +48,12 @@ impl Job {
     /// The packets that take the place of `dispatch`.
     ///
     /// The program's signal fires only on release. So once the program has seen a kernel finish, its trace
-    /// is on disk, whatever the program does next.
-    pub fn packets(&self, dispatch: Packet) -> Vec<Packet> {
+    /// is on disk, whatever the program does next. `knock` wakes the worker at each stage that it waits for.
+    pub fn packets(&self, dispatch: Packet, knock: &Signal) -> Vec<Packet> {
         let advance = |packet: Packet| packet.completing(self.progress.handle());
-        let mut packets = vec![advance(Packet::barrier(NO_SIGNAL)), Packet::barrier(self.admitted.handle())];
+        let knock = Packet::barrier(NO_SIGNAL).completing(knock.handle());
+        let mut packets =
+            vec![advance(Packet::barrier(NO_SIGNAL)), knock, Packet::barrier(self.admitted.handle())];
         let mut end = Packet::barrier(NO_SIGNAL);
         if let Some(Tracing { rig, markers, .. }) = &self.tracing {
             packets.push(rig.trace.start_packet().into());
@@ -61,10 +63,15 @@ impl Job {
         packets.extend([
             dispatch.with_barrier_bit().completing(NO_SIGNAL),
             advance(end),
+            knock,
             Packet::barrier(self.released.handle()).with_system_fences().completing(dispatch.completion()),
             advance(Packet::barrier(NO_SIGNAL)),
         ]);
         packets
+    }
+
+    pub fn has_reached(&self, stage: Stage) -> bool {
+        self.progress.load() <= stage as i64
     }
 
     pub fn admit(&self) {
@@ -78,7 +85,7 @@ impl Job {
     }
 
     pub fn is_finished_with(&self) -> bool {
-        let is_draining = self.tracing.as_ref().is_some_and(|tracing| tracing.rig.is_draining());
-        self.progress.load() <= Stage::Retired as i64 && !is_draining
+        self.has_reached(Stage::Retired)
+            && !self.tracing.as_ref().is_some_and(|tracing| tracing.rig.is_busy())
     }
 }

@@ -5,9 +5,12 @@
 
 mod capture;
 mod job;
+mod place;
 mod rig;
 mod tracer;
+mod window;
 mod worker;
 
-pub use capture::Capture;
-pub use tracer::Tracer;
+pub use capture::{Capture, report};
+pub use tracer::{Choice, Tracer};
+pub use window::{pause, resume};

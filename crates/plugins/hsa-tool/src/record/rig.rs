@@ -1,12 +1,13 @@
 use std::sync::{Arc, Mutex};
 
-use wavetap_att::{Marker, Markers, Options, Plan, Status, Trace};
+use wavetap_att::{EngineTrace, Marker, Markers, Plan, Status, Trace, Transfer};
 use wavetap_capture::EngineStatus;
+use wavetap_core::GpuAddress;
 
 use crate::code::CodeObject;
 use crate::message::explain;
 use crate::packet::Packet;
-use crate::runtime::{self, Allocation, Gpu, GpuMemory, PrivateQueue, Runtime, Signal};
+use crate::runtime::{Allocation, Gpu, GpuMemory, PrivateQueue, Runtime, Signal};
 use crate::sync::lock;
 
 /// The markers of all the code objects that were loaded at some time.
@@ -28,29 +29,29 @@ pub struct Recording {
     pub bytes: Vec<u8>,
 }
 
+/// Waits for a signal to fall to 0, or says why it gave up.
+pub type Wait<'a> = &'a mut dyn FnMut(&Signal) -> Result<(), String>;
+
 /// The buffers and the queue that trace one GPU. They serve every traced dispatch in turn.
 pub struct Rig {
-    /// Drains the engines, so that a tracer that hangs blocks no queue of the program.
+    /// Drains and reads the engines. Nothing of the program can stand before that here, and a tracer that
+    /// hangs blocks no queue of the program.
     queue: PrivateQueue,
-    drained: Signal,
+    done: Signal,
+    transfer: Mutex<Transfer<Allocation>>,
     pub trace: Trace<Allocation>,
     memory: GpuMemory,
     markers: Mutex<Option<Arc<MarkerSet>>>,
 }
 
 impl Rig {
-    pub fn new(runtime: &'static Runtime, gpu: &Gpu, options: &Options) -> Result<Self, String> {
-        let mut traced =
-            wavetap_att::Gpu::new(gpu.target.clone().map_err(explain)?, gpu.shape).map_err(explain)?;
-        if let Some(clock_hz) = gpu.clock_hz.filter(|&clock_hz| clock_hz != 0) {
-            traced = traced.with_clock_hz(clock_hz);
-        }
-        let plan = Plan::new(&traced, options).map_err(explain)?;
+    pub fn new(runtime: &'static Runtime, gpu: &Gpu, plan: Plan) -> Result<Self, String> {
         let memory = GpuMemory::new(runtime, gpu).map_err(explain)?;
         Ok(Self {
+            transfer: Mutex::new(Transfer::new(&memory, plan.gpu()).map_err(explain)?),
             trace: Trace::new(&memory, plan).map_err(explain)?,
             queue: PrivateQueue::new(runtime, gpu).map_err(explain)?,
-            drained: Signal::new(runtime, 0).map_err(explain)?,
+            done: Signal::new(runtime, 0).map_err(explain)?,
             memory,
             markers: Mutex::default(),
         })
@@ -74,32 +75,42 @@ impl Rig {
         Ok(Arc::clone(cached.insert(Arc::new(markers))))
     }
 
-    /// Starts to drain a halted trace, and gives the signal that falls to 0 when that is done.
-    pub fn start_drain(&self) -> Result<&Signal, runtime::Error> {
-        self.drained.store(1);
-        self.queue.submit(Packet::from(self.trace.drain_packet()).completing(self.drained.handle()))?;
-        Ok(&self.drained)
+    /// Drains a halted trace, and says what each engine has recorded.
+    pub fn drain(&self, wait: Wait<'_>) -> Result<Vec<EngineTrace>, String> {
+        self.run(self.trace.drain_packet().into(), wait)?;
+        self.trace.read_back().map_err(explain)
     }
 
-    pub fn is_draining(&self) -> bool {
-        self.drained.load() != 0
-    }
-
-    pub fn read_back(&self) -> Result<Vec<Recording>, wavetap_att::Error> {
-        let copy = |engine: wavetap_att::EngineTrace| {
-            let mut bytes = Vec::new();
-            // The program may have left little host memory, and running out would abort it.
-            bytes
-                .try_reserve_exact(engine.size as usize + size_of_val(&engine.header))
-                .map_err(std::io::Error::from)?;
-            self.trace.copy_to(&engine, &mut bytes)?;
-            let status = match engine.status {
-                Status::Complete => EngineStatus::Complete,
-                Status::Full => EngineStatus::BufferFull,
-                Status::MemoryError => EngineStatus::MemoryError,
-            };
-            Ok(Recording { engine: engine.engine, status, bytes })
+    /// Brings an engine's trace to the host.
+    pub fn fetch(&self, engine: &EngineTrace, wait: Wait<'_>) -> Result<Recording, String> {
+        let mut bytes = Vec::from_iter(engine.header.into_iter().flatten());
+        let (header, size) = (bytes.len(), engine.size as usize);
+        // The program may have left little host memory, and running out would abort it.
+        bytes.try_reserve_exact(size).map_err(explain)?;
+        bytes.resize(header + size, 0);
+        let (mut transfer, mut from) = (lock(&self.transfer), self.trace.address_of(engine));
+        for piece in bytes[header..].chunks_mut(Transfer::<Allocation>::MAX) {
+            let packet = transfer.packet(from, piece.len()).map_err(explain)?;
+            self.run(Packet::from(packet).with_system_fences(), wait)?;
+            transfer.read(piece).map_err(explain)?;
+            from = GpuAddress(from.0 + piece.len() as u64);
+        }
+        let status = match engine.status {
+            Status::Complete => EngineStatus::Complete,
+            Status::Full => EngineStatus::BufferFull,
+            Status::MemoryError => EngineStatus::MemoryError,
         };
-        self.trace.read_back()?.into_iter().map(copy).collect()
+        Ok(Recording { engine: engine.engine, status, bytes })
+    }
+
+    /// Whether its queue has a packet that has not completed.
+    pub fn is_busy(&self) -> bool {
+        self.done.load() != 0
+    }
+
+    fn run(&self, packet: Packet, wait: Wait<'_>) -> Result<(), String> {
+        self.done.store(1);
+        self.queue.submit(packet.completing(self.done.handle())).map_err(explain)?;
+        wait(&self.done)
     }
 }

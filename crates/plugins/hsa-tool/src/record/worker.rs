@@ -1,56 +1,64 @@
-use std::collections::VecDeque;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::collections::{BTreeMap, VecDeque};
+use std::mem;
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
-use std::{io, mem};
 
-use super::Capture;
+use wavetap_att::EngineTrace;
+
+use super::capture::Capture;
 use super::job::{Job, Stage, Tracing};
 use crate::message::{explain, tell};
-use crate::runtime::{self, Signal};
+use crate::packet::Packet;
+use crate::runtime::{Runtime, Signal};
 use crate::sync::contained;
 
 /// How often a wait looks up to see whether it should go on.
-const POLL: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(50);
 
 /// Why a GPU is traced no more, once that is so.
 pub type Stopped = Arc<OnceLock<String>>;
 
-enum Message {
-    Ready(Arc<Job>),
-    Close,
-}
+/// Tells queues apart. The jobs of one line become ready in the order in which they were submitted.
+pub type Line = usize;
 
 /// The thread that serves one GPU's jobs, in the order in which their queues reach them.
 ///
-/// That is not the order in which they were submitted: a queue may first wait for another.
+/// That is not the order in which they were submitted: a queue may first wait for another. It waits for the
+/// GPU itself, since the runtime's callback thread also runs the program's callbacks, which may block.
 pub struct Worker {
-    sender: Sender<Message>,
+    sender: Sender<(Line, Arc<Job>)>,
+    /// Falls whenever a job has become ready or has ended.
+    knock: Arc<Signal>,
     thread: JoinHandle<()>,
 }
 
 impl Worker {
-    pub fn start(capture: &'static Capture, gpu: u32, stopped: Stopped) -> io::Result<Self> {
-        let (sender, inbox) = mpsc::channel();
-        let service = Service { capture, gpu, stopped, inbox, waiting: VecDeque::new(), is_closing: false };
-        let thread = thread::Builder::new().name(format!("wavetap-gpu{gpu}")).spawn(|| service.run())?;
-        Ok(Self { sender, thread })
+    pub fn start(
+        runtime: &'static Runtime,
+        capture: &'static Capture,
+        gpu: u32,
+        stopped: Stopped,
+    ) -> Result<Self, String> {
+        let ((sender, inbox), knock) = (mpsc::channel(), Arc::new(Signal::new(runtime, 0).map_err(explain)?));
+        let (lines, ready, is_closing) = Default::default();
+        let service =
+            Service { capture, gpu, stopped, inbox, knock: Arc::clone(&knock), lines, ready, is_closing };
+        let thread = thread::Builder::new().name(format!("wavetap-gpu{gpu}")).spawn(|| service.run());
+        Ok(Self { sender, knock, thread: thread.map_err(explain)? })
     }
 
-    /// Takes charge of a job whose packets are about to be submitted.
-    pub fn expect(&self, job: &Arc<Job>) -> Result<(), runtime::Error> {
-        let (sender, ready) = (self.sender.clone(), Arc::clone(job));
-        job.progress.when_fallen_to(Stage::Ready as i64, move || {
-            if let Err(mpsc::SendError(Message::Ready(job))) = sender.send(Message::Ready(ready)) {
-                job.release();
-                mem::forget(job);
-            }
-        })
+    /// Takes charge of a job, and gives the packets that must now be submitted in place of `dispatch`.
+    pub fn accept(&self, line: Line, job: Job, dispatch: Packet) -> Result<Vec<Packet>, String> {
+        let packets = job.packets(dispatch, &self.knock);
+        self.sender.send((line, Arc::new(job))).map_err(|_| "the GPU's thread has ended")?;
+        Ok(packets)
     }
 
+    /// Waits for the thread, all of whose own waits end once the GPU is [`Stopped`].
     pub fn close(self) {
-        let _ = self.sender.send(Message::Close);
+        drop(self.sender);
         let _ = self.thread.join();
     }
 }
@@ -59,8 +67,11 @@ struct Service {
     capture: &'static Capture,
     gpu: u32,
     stopped: Stopped,
-    inbox: Receiver<Message>,
-    waiting: VecDeque<Arc<Job>>,
+    inbox: Receiver<(Line, Arc<Job>)>,
+    knock: Arc<Signal>,
+    /// The jobs that their queues have not reached. No line is empty.
+    lines: BTreeMap<Line, VecDeque<Arc<Job>>>,
+    ready: VecDeque<Arc<Job>>,
     is_closing: bool,
 }
 
@@ -73,40 +84,56 @@ impl Service {
             released.retain(|job| !job.is_finished_with());
             released.push(job);
         }
-        // The GPU may yet read what is left.
+        released.extend(self.lines.into_values().flatten().inspect(|job| job.release()));
         released.retain(|job| !job.is_finished_with());
-        mem::forget(released);
+        if !released.is_empty() {
+            // The GPU may yet read what is left.
+            mem::forget((released, self.knock));
+        }
     }
 
     fn next_job(&mut self) -> Option<Arc<Job>> {
-        while self.waiting.is_empty() && !self.is_closing {
-            self.accept(self.inbox.recv().ok()?);
+        loop {
+            let knocks = self.look();
+            if !self.ready.is_empty() || self.is_closing {
+                return self.ready.pop_front();
+            }
+            if self.lines.is_empty() {
+                let (line, job) = self.inbox.recv().ok()?;
+                self.lines.entry(line).or_default().push_back(job);
+            } else {
+                self.knock.leaves(knocks, POLL);
+            }
         }
-        self.waiting.pop_front()
     }
 
-    fn accept(&mut self, message: Message) {
-        match message {
-            Message::Ready(job) => self.waiting.push_back(job),
-            Message::Close => self.is_closing = true,
+    /// Takes in new jobs, and finds those that are ready. Gives the knock's value from before that.
+    fn look(&mut self) -> i64 {
+        let knocks = self.knock.load();
+        loop {
+            match self.inbox.try_recv() {
+                Ok((line, job)) => self.lines.entry(line).or_default().push_back(job),
+                Err(error) => break self.is_closing = error == TryRecvError::Disconnected,
+            }
         }
+        self.lines.retain(|_, jobs| {
+            self.ready.extend(jobs.pop_front_if(|job| job.has_reached(Stage::Ready)));
+            !jobs.is_empty()
+        });
+        knocks
     }
 
     fn serve(&mut self, job: &Job) {
         let Some(tracing) = &job.tracing else {
             // An untraced kernel that takes too long costs only the promise that it runs alone.
             job.admit();
-            let _ = self.wait(&job.progress, Stage::Ended as i64, |_| true);
+            let _ = self.await_end(job, |_| true);
             return;
         };
         if let Err(reason) = self.record(job, tracing) {
+            let (id, gpu) = (tracing.dispatch.id, self.gpu);
             // The tracer may still be running, so no later trace could be trusted.
-            if self
-                .stopped
-                .set(format!("dispatch {} failed before it: {reason}", tracing.dispatch.id))
-                .is_ok()
-            {
-                let (id, gpu) = (tracing.dispatch.id, self.gpu);
+            if self.stopped.set(format!("dispatch {id} failed before it: {reason}")).is_ok() {
                 tell(format_args!(
                     "dispatch {id} has no trace: {reason}; GPU {gpu} runs untraced from here on"
                 ));
@@ -116,15 +143,13 @@ impl Service {
     }
 
     fn record(&mut self, job: &Job, Tracing { dispatch, rig, .. }: &Tracing) -> Result<(), String> {
-        if let Some(reason) = self.stopped.get() {
-            return Err(reason.clone());
-        }
+        self.check()?;
         let (capture, timeout) = (self.capture, self.capture.timeout);
         let overdue = format!("the kernel did not end within {timeout:?}");
         let mut is_told = false;
         job.admit();
         // A long kernel is waited for, unless it may itself be waiting for one that we hold back.
-        let has_ended = self.wait(&job.progress, Stage::Ended as i64, |others_wait| {
+        let has_ended = self.await_end(job, |others_wait| {
             if !mem::replace(&mut is_told, true) {
                 tell(format_args!("dispatch {} ({}): {overdue}", dispatch.id, dispatch.kernel));
                 capture.fail(dispatch, &overdue);
@@ -134,40 +159,65 @@ impl Service {
         if !has_ended {
             return Err(overdue);
         }
-        if !self.wait(rig.start_drain().map_err(explain)?, 0, |_| true)? {
-            return Err(format!("the trace hardware hung, and did not stop within {timeout:?}"));
-        }
 
-        match rig.read_back() {
-            Ok(engines) => {
-                let traces = engines.iter().map(|trace| (trace.engine, trace.status, trace.bytes.as_slice()));
-                capture.check(capture.recorder.finish_dispatch(dispatch.clone(), traces));
+        let engines =
+            rig.drain(&mut |done| self.await_zero(done, "the trace hardware hung, and did not stop"))?;
+        let mut dispatch = dispatch.clone();
+        dispatch.failure = engines.iter().find_map(stray_pointer);
+        let fetch = |engine| rig.fetch(engine, &mut |done| self.await_zero(done, "the trace was not copied"));
+        match engines
+            .iter()
+            .filter(|engine| engine.overshoot.is_none())
+            .map(fetch)
+            .collect::<Result<Vec<_>, _>>()
+        {
+            Ok(traces) => {
+                let traces = traces.iter().map(|trace| (trace.engine, trace.status, trace.bytes.as_slice()));
+                capture.check(capture.recorder.finish_dispatch(dispatch, traces));
             }
-            Err(error) => capture.fail(dispatch, &explain(error)),
+            Err(reason) if rig.is_busy() => return Err(reason),
+            Err(reason) => capture.fail(&dispatch, &reason),
         }
         Ok(())
     }
 
-    /// Whether `signal` falls to `value`. After the time-out, `give_up` is asked again and again, and told
-    /// whether other jobs are waiting.
-    fn wait(
-        &mut self,
-        signal: &Signal,
-        value: i64,
-        mut give_up: impl FnMut(bool) -> bool,
-    ) -> Result<bool, String> {
+    /// Whether the job's kernel ends. After the time-out, `give_up` is asked again and again, and told whether
+    /// other jobs are ready.
+    fn await_end(&mut self, job: &Job, mut give_up: impl FnMut(bool) -> bool) -> Result<bool, String> {
         let started = Instant::now();
-        while !signal.falls_to(value, POLL) {
-            while let Ok(message) = self.inbox.try_recv() {
-                self.accept(message);
+        loop {
+            let knocks = self.look();
+            if job.has_reached(Stage::Ended) {
+                return Ok(true);
             }
-            if let Some(reason) = self.stopped.get() {
-                return Err(reason.clone());
-            }
-            if started.elapsed() >= self.capture.timeout && give_up(!self.waiting.is_empty()) {
+            self.check()?;
+            if started.elapsed() >= self.capture.timeout && give_up(!self.ready.is_empty()) {
                 return Ok(false);
             }
+            self.knock.leaves(knocks, POLL);
         }
-        Ok(true)
     }
+
+    fn await_zero(&self, signal: &Signal, otherwise: &str) -> Result<(), String> {
+        let (started, timeout) = (Instant::now(), self.capture.timeout);
+        while !signal.falls_to(0, POLL) {
+            self.check()?;
+            if started.elapsed() >= timeout {
+                return Err(format!("{otherwise} within {timeout:?}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<(), String> {
+        self.stopped.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+fn stray_pointer(trace: &EngineTrace) -> Option<String> {
+    Some(format!(
+        "shader engine {} wrote no trace: its write pointer lies {} bytes past its buffer, as that of an engine \
+         that is fused off does",
+        trace.engine, trace.overshoot?
+    ))
 }

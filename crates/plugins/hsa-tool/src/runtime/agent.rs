@@ -7,8 +7,11 @@ use super::{Error, Runtime, call, collect, push, query, text};
 /// A GPU agent.
 pub struct Gpu {
     pub agent: hsa_agent_t,
-    /// Its place among the GPUs that the process sees.
+    /// Its place among the GPUs that the program sees.
     pub index: u32,
+    pub uuid: String,
+    /// The kernel driver's id for it.
+    pub driver_id: Option<u32>,
     pub target: Result<Target, UnknownTarget>,
     pub product: String,
     pub shape: Shape,
@@ -59,7 +62,7 @@ impl Runtime {
     }
 
     fn gpu(&self, agent: hsa_agent_t, index: u32) -> Result<Gpu, Error> {
-        // SAFETY: it is used only for attributes that are 64 characters.
+        // SAFETY: it is used only for attributes that are at most 64 characters.
         let name =
             |attribute| unsafe { self.agent_info::<[u8; 64]>(agent, attribute) }.map(|name| text(&name));
         // SAFETY: it is used only for attributes that are a `u32`.
@@ -67,6 +70,8 @@ impl Runtime {
         Ok(Gpu {
             agent,
             index,
+            uuid: name(HSA_AMD_AGENT_INFO_UUID).unwrap_or_default(),
+            driver_id: count(HSA_AMD_AGENT_INFO_DRIVER_UID).ok(),
             target: name(HSA_AGENT_INFO_NAME)?.parse(),
             product: name(HSA_AMD_AGENT_INFO_PRODUCT_NAME).unwrap_or_default(),
             shape: Shape {

@@ -17,18 +17,20 @@ pub struct GpuMemory {
 
 impl GpuMemory {
     pub fn new(runtime: &'static Runtime, gpu: &Gpu) -> Result<Self, Error> {
-        let first_general = |pools: &[_]| pools.iter().copied().find(|&pool| runtime.is_general(pool));
-        let host_pools = runtime.pools(runtime.nearest_cpu(gpu)?)?;
-        Ok(Self {
-            runtime,
-            agent: gpu.agent,
-            host_pool: first_general(&host_pools).ok_or(Error::Missing("pool of host memory"))?,
-            device_pool: first_general(&gpu.pools).ok_or(Error::Missing("pool of device memory"))?,
-        })
+        let device_pool = runtime.first_general(&gpu.pools).ok_or(Error::Missing("pool of device memory"))?;
+        Ok(Self { runtime, agent: gpu.agent, host_pool: runtime.host_pool(gpu)?, device_pool })
     }
 }
 
 impl Runtime {
+    pub(super) fn host_pool(&self, gpu: &Gpu) -> Result<hsa_amd_memory_pool_t, Error> {
+        self.first_general(&self.pools(self.nearest_cpu(gpu)?)?).ok_or(Error::Missing("pool of host memory"))
+    }
+
+    fn first_general(&self, pools: &[hsa_amd_memory_pool_t]) -> Option<hsa_amd_memory_pool_t> {
+        pools.iter().copied().find(|&pool| self.is_general(pool))
+    }
+
     /// Whether a pool is global memory that is not meant for kernel arguments.
     fn is_general(&self, pool: hsa_amd_memory_pool_t) -> bool {
         // SAFETY: both attributes are 32 bits.
@@ -79,26 +81,16 @@ unsafe impl Send for Allocation {}
 unsafe impl Sync for Allocation {}
 
 impl Allocation {
-    fn range(&self, offset: u64, length: usize) -> Result<*mut c_void, MemoryError> {
+    fn range(&self, offset: u64, length: usize) -> Result<*mut u8, MemoryError> {
         let offset = usize::try_from(offset)?;
+        // The runtime's copy would wait behind the program's own, which may wait for a kernel that we hold.
+        if !self.on_host {
+            return Err("only a transfer reaches device memory".into());
+        }
         if offset.saturating_add(length) > self.size {
             return Err(format!("the buffer has only {} bytes", self.size).into());
         }
-        Ok(self.start.wrapping_byte_add(offset))
-    }
-
-    /// # Safety
-    ///
-    /// One pointer is to `length` bytes of this allocation, and the other to as many of other memory.
-    unsafe fn copy(&self, to: *mut c_void, from: *const c_void, length: usize) -> Result<(), MemoryError> {
-        // SAFETY: as the caller promises. Only the runtime can reach device memory.
-        unsafe {
-            if self.on_host {
-                ptr::copy_nonoverlapping(from.cast::<u8>(), to.cast(), length);
-                return Ok(());
-            }
-            Ok(call!(self.runtime.core, hsa_memory_copy_fn(to, from, length))?)
-        }
+        Ok(self.start.wrapping_byte_add(offset).cast())
     }
 }
 
@@ -109,12 +101,14 @@ impl Buffer for Allocation {
 
     fn write(&mut self, offset: u64, bytes: &[u8]) -> Result<(), MemoryError> {
         // SAFETY: `range` checks our side, and the other is a slice.
-        unsafe { self.copy(self.range(offset, bytes.len())?, bytes.as_ptr().cast(), bytes.len()) }
+        unsafe { self.range(offset, bytes.len())?.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Ok(())
     }
 
     fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<(), MemoryError> {
         // SAFETY: `range` checks our side, and the other is a slice.
-        unsafe { self.copy(bytes.as_mut_ptr().cast(), self.range(offset, bytes.len())?, bytes.len()) }
+        unsafe { self.range(offset, bytes.len())?.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) };
+        Ok(())
     }
 }
 

@@ -7,19 +7,24 @@ mod agent;
 mod executable;
 mod memory;
 mod private_queue;
+mod ring;
 mod signal;
+mod soft_queue;
 
 use std::ffi::c_void;
 use std::mem::{self, MaybeUninit};
 use std::ptr;
 
 use wavetap_sys::hsa::*;
+use wavetap_sys::recent::LongAmdExtTable;
 
 pub use agent::Gpu;
 pub use executable::LoadedCode;
 pub use memory::{Allocation, GpuMemory};
 pub use private_queue::PrivateQueue;
+pub use ring::Ring;
 pub use signal::Signal;
+pub use soft_queue::SoftQueue;
 
 /// The status of a call through a table, which fails if this runtime has no such entry.
 macro_rules! status_of {
@@ -64,6 +69,8 @@ pub fn check(slot: &'static str, status: hsa_status_t) -> Result<(), Error> {
 pub struct Runtime {
     pub core: CoreApiTable,
     pub amd: AmdExtTable,
+    /// The same table, with the entries of later runtimes.
+    pub recent: LongAmdExtTable,
     loader: hsa_ven_amd_loader_1_01_pfn_t,
     ticks_per_second: u64,
 }
@@ -75,13 +82,13 @@ impl Runtime {
     pub unsafe fn copy_from(table: *const HsaApiTable) -> Result<Self, Error> {
         // SAFETY: every version of the root table starts with these three fields, and each table that it
         // points to starts with its version and goes on with function pointers.
-        let (core, amd): (CoreApiTable, AmdExtTable) = unsafe {
+        let (core, recent): (CoreApiTable, LongAmdExtTable) = unsafe {
             check_version("root", (*table).version, HSA_API_TABLE_MAJOR_VERSION)?;
-            (copy_table((*table).core_), copy_table((*table).amd_ext_))
+            (copy_table((*table).core_), copy_table((*table).amd_ext_.cast()))
         };
+        let amd = recent.start;
         check_version("core", core.version, HSA_CORE_API_TABLE_MAJOR_VERSION)?;
         check_version("AMD", amd.version, HSA_AMD_EXT_API_TABLE_MAJOR_VERSION)?;
-        amd.hsa_amd_queue_intercept_register_fn.ok_or(Error::Missing("queue interception"))?;
 
         let loader_size = size_of::<hsa_ven_amd_loader_1_01_pfn_t>();
         let extension = HSA_EXTENSION_AMD_LOADER as u16;
@@ -94,7 +101,7 @@ impl Runtime {
                 query(|out| call!(core, hsa_system_get_info_fn(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, out)))?,
             )
         };
-        Ok(Self { core, amd, loader, ticks_per_second })
+        Ok(Self { core, amd, recent, loader, ticks_per_second })
     }
 }
 

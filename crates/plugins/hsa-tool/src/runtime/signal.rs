@@ -1,10 +1,8 @@
-use std::ffi::c_void;
 use std::time::Duration;
 
 use wavetap_sys::hsa::*;
 
 use super::{Error, Runtime, call};
-use crate::sync::contained;
 
 /// An HSA signal. Dropping it destroys it, so it must outlive the packets that name it.
 pub struct Signal {
@@ -49,33 +47,21 @@ impl Signal {
 
     /// Whether it fell to `value` or below within about `timeout`. It may give up early.
     pub fn falls_to(&self, value: i64, timeout: Duration) -> bool {
-        let ticks = (timeout.as_secs_f64() * self.runtime.ticks_per_second as f64) as u64;
-        self.runtime.core.hsa_signal_wait_scacquire_fn.is_some_and(|wait| {
-            // SAFETY: the signal is alive.
-            unsafe {
-                wait(self.raw, HSA_SIGNAL_CONDITION_LT, value + 1, ticks, HSA_WAIT_STATE_BLOCKED) <= value
-            }
-        })
+        self.wait(HSA_SIGNAL_CONDITION_LT, value + 1, timeout) <= value
     }
 
-    /// Has the runtime's event thread run `then` once the signal falls to `value`. It must not block.
-    pub fn when_fallen_to<F: FnOnce() + Send + 'static>(&self, value: i64, then: F) -> Result<(), Error> {
-        unsafe extern "C" fn run<F: FnOnce()>(_: hsa_signal_value_t, then: *mut c_void) -> bool {
-            // SAFETY: this is the box made below, and returning false ends the calls.
-            contained(unsafe { Box::from_raw(then.cast::<F>()) });
-            false
-        }
+    /// Whether it came to differ from `value` within about `timeout`. It may give up early.
+    pub fn leaves(&self, value: i64, timeout: Duration) -> bool {
+        self.wait(HSA_SIGNAL_CONDITION_NE, value, timeout) != value
+    }
 
-        let then = Box::into_raw(Box::new(then));
-        // SAFETY: the runtime keeps the signal alive for the handler. If it refuses, the box is still ours.
-        unsafe {
-            let (amd, condition) = (&self.runtime.amd, HSA_SIGNAL_CONDITION_LT);
-            call!(
-                amd,
-                hsa_amd_signal_async_handler_fn(self.raw, condition, value + 1, Some(run::<F>), then.cast())
-            )
-            .inspect_err(|_| drop(Box::from_raw(then)))
-        }
+    fn wait(&self, condition: hsa_signal_condition_t, value: i64, timeout: Duration) -> i64 {
+        let ticks = (timeout.as_secs_f64() * self.runtime.ticks_per_second as f64) as u64;
+        // SAFETY: the signal is alive.
+        self.runtime
+            .core
+            .hsa_signal_wait_scacquire_fn
+            .map_or(value, |wait| unsafe { wait(self.raw, condition, value, ticks, HSA_WAIT_STATE_BLOCKED) })
     }
 }
 

@@ -1,42 +1,17 @@
-//! `wavetap catch` on a real HIP program, over the simulated driver.
-
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use wavetap::launch::catch::CoreSettings;
-use wavetap_simkit::{Failure, GPUS, Outcome, Simulator, run};
+use wavetap_simkit::{Failure, GPUS, run};
 
-const WAVETAP: &str = env!("CARGO_BIN_EXE_wavetap");
-const ABORTED: i32 = 128 + 6;
-
-fn on(sim: &Simulator, program: &str) -> Command {
-    let mut command = sim.command(program);
-    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).env("COLUMNS", "400");
-    command
-}
-
-fn catch(sim: &Simulator, flags: &[&str], steps: &str) -> Outcome {
-    run(on(sim, WAVETAP).arg("catch").args(flags).arg("--").arg(sim.app()).args(steps.split(' ')))
-}
-
-#[track_caller]
-fn assert_reports(outcome: &Outcome, status: i32, lines: &[&str]) {
-    assert_eq!(outcome.status.code(), Some(status), "{outcome}");
-    for line in lines {
-        assert!(outcome.stdout.contains(line), "no {line:?} in {outcome}");
-    }
-}
-
-fn parsed(outcome: &Outcome) -> Value {
-    serde_json::from_str(&outcome.stdout).unwrap_or_else(|error| panic!("{error}: {outcome}"))
-}
+use super::machine;
+use crate::suite_runtime::{ABORTED, WAVETAP, assert_reports, catch, on, parsed};
 
 #[test]
 fn a_trap_and_a_fault_are_reported_on_every_gpu_although_hip_aborts() {
     for gpu in GPUS {
-        let Some(sim) = Simulator::new(&[gpu]) else { return };
+        let Some(sim) = machine(&[gpu]) else { return };
         let trap = catch(&sim, &["--no-core"], "alpha sync trap:3");
         let kernel = "Kernel     trap: dispatch 2 on queue ";
         assert_reports(
@@ -53,7 +28,7 @@ fn a_trap_and_a_fault_are_reported_on_every_gpu_although_hip_aborts() {
 
 #[test]
 fn an_address_is_set_against_the_programs_buffers() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     let by_page = catch(&sim, &["--no-core"], "fault:past:12");
     assert_reports(
         &by_page,
@@ -75,7 +50,7 @@ fn an_address_is_set_against_the_programs_buffers() {
 
 #[test]
 fn json_names_the_gpu_and_queue_that_failed_among_several() {
-    let Some(sim) = Simulator::new(&["gfx942", "gfx1201"]) else { return };
+    let Some(sim) = machine(&["gfx942", "gfx1201"]) else { return };
     let report =
         parsed(&catch(&sim, &["--no-core", "--format", "json"], "alpha gpu:1 beta sync stream:1 illegal"));
     assert_eq!((&report["schema"], &report["exit_status"]), (&json!(1), &json!(ABORTED)));
@@ -89,7 +64,7 @@ fn json_names_the_gpu_and_queue_that_failed_among_several() {
 
 #[test]
 fn a_reset_a_wild_pointer_and_a_child_process_are_reported() {
-    let Some(sim) = Simulator::new(&["gfx90a"]) else { return };
+    let Some(sim) = machine(&["gfx90a"]) else { return };
     let sim = sim.inject(Failure::Reset, "beta").inject(Failure::Fault, "gamma");
     assert_reports(
         &catch(&sim, &["--no-core"], "beta"),
@@ -102,7 +77,7 @@ fn a_reset_a_wild_pointer_and_a_child_process_are_reported() {
 
 #[test]
 fn the_kernel_that_trapped_is_told_from_one_that_ran_beside_it() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     let sim = sim.inject(Failure::Slow { millis: 600_000 }, "alpha");
     let outcome = catch(&sim, &["--no-core"], "stream:1 alpha stream:2 trap");
     assert_reports(&outcome, ABORTED, &["Kernel     trap: dispatch 2", "Beside it  alpha: dispatch 1"]);
@@ -110,7 +85,7 @@ fn the_kernel_that_trapped_is_told_from_one_that_ran_beside_it() {
 
 #[test]
 fn a_sound_program_keeps_its_results_and_its_status() {
-    let Some(sim) = Simulator::new(&["gfx1100"]) else { return };
+    let Some(sim) = machine(&["gfx1100"]) else { return };
     let outcome = catch(&sim, &[], "copy threads:3:repeat:2000:alpha load plugin unload").succeeded();
     assert_eq!(outcome.stdout, "done\n");
     assert!(outcome.stderr.contains("no GPU trap or fault"), "{outcome}");
@@ -119,7 +94,7 @@ fn a_sound_program_keeps_its_results_and_its_status() {
 
 #[test]
 fn a_program_that_was_never_watched_is_a_failure() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     let outcome = run(on(&sim, WAVETAP).args(["catch", "--", "true"]));
     assert_reports(&outcome, 1, &[]);
     assert!(outcome.stderr.contains("never loaded the plug-in"), "{outcome}");
@@ -127,7 +102,7 @@ fn a_program_that_was_never_watched_is_a_failure() {
 
 #[test]
 fn what_prevents_a_core_file_is_named() {
-    let Some(sim) = Simulator::new(&["gfx1100"]) else { return };
+    let Some(sim) = machine(&["gfx1100"]) else { return };
     let script = r#"ulimit -c 0 && exec "$0" catch -- "$1" trap"#;
     let outcome = run(on(&sim, "sh").args(["-c", script, WAVETAP]).arg(sim.app()));
     let obstacles = ["GPU core   none", "hard limit on core files is 0", "no GPU core on gfx11"];
@@ -137,8 +112,10 @@ fn what_prevents_a_core_file_is_named() {
 /// The soft limit is 0 on the simulated machine, so `catch` has to raise it.
 #[test]
 fn core_files_are_written_and_handed_to_the_crash_report() {
-    let Some(sim) = Simulator::new(&["gfx90a"]) else { return };
-    let report = parsed(&catch(&sim, &["--format", "json"], "fault:past:12"));
+    let Some(sim) = machine(&["gfx90a"]) else { return };
+    let outcome = catch(&sim, &["--format", "json"], "alpha fault:past:12");
+    assert!(!outcome.stderr.contains("holds other code"), "the core is read at the wrong offsets: {outcome}");
+    let report = parsed(&outcome);
     let (fault, settings) = (&report["faults"][0], CoreSettings::read());
     let exists = |core: &str| fault["cores"][core].as_str().is_some_and(|path| Path::new(path).is_file());
     if !settings.obstacles(None).is_empty() {

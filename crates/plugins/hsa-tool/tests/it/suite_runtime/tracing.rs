@@ -1,80 +1,19 @@
-use std::ffi::OsString;
+use std::env;
 use std::sync::mpsc;
 use std::time::Duration;
-use std::{env, fs};
 
 use wavetap_capture::fault::{Cause, LaunchState, Mailbox};
-use wavetap_capture::{EngineStatus, Manifest, Request, find_folders};
-use wavetap_hsa::{Agent, Dispatch, Executable, Queue, Runtime, Signal};
-use wavetap_simkit::{Failure, Simulator};
+use wavetap_hsa::{Queue, Signal};
+use wavetap_simkit::Failure;
 
-/// For waits that are meant to end for another reason.
-const LONG: Duration = Duration::from_secs(120);
-
-struct Program {
-    runtime: Runtime,
-    gpu: Agent,
-    executable: Executable,
-}
-
-impl Program {
-    fn start(sim: &Simulator) -> Self {
-        let runtime = Runtime::open().unwrap();
-        let gpu = runtime.gpus().unwrap().remove(0);
-        let elf = fs::read(sim.code_object(&gpu.properties().unwrap().name)).unwrap();
-        Self { executable: Executable::load(&gpu, elf).unwrap(), runtime, gpu }
-    }
-
-    fn launch(&self, kernel: &str) -> Dispatch {
-        Dispatch::new(&self.executable.kernel(kernel).unwrap(), [64, 1, 1], [64, 1, 1])
-    }
-
-    fn queue(&self) -> Queue {
-        Queue::new(&self.gpu).unwrap()
-    }
-}
-
-/// Has the runtime load the plug-in, which `HSA_TOOLS_LIB` names `times` times.
-fn load_plugin(times: usize, variables: impl IntoIterator<Item = (&'static str, OsString)>) {
-    let plugin = env::current_exe().unwrap().with_file_name("libwavetap_hsa_tool.so");
-    let list = vec![format!("{plugin:?}"); times].join(" ");
-    for (name, value) in variables.into_iter().chain([("HSA_TOOLS_LIB", list.into())]) {
-        // SAFETY: `Simulator::enter` gives each test a process of its own, and the runtime has no threads yet.
-        unsafe { env::set_var(name, value) };
-    }
-}
-
-fn request() -> Request {
-    let mut request = Request::new(env::current_dir().unwrap().join("capture"));
-    request.selection.iterations = "all".parse().unwrap();
-    request.options = serde_json::json!({ "buffer_size": 1 << 20 });
-    request
-}
-
-fn manifest() -> Manifest {
-    let folders = find_folders(["capture"]);
-    assert_eq!(folders.len(), 1);
-    Manifest::read(&folders[0]).unwrap()
-}
-
-fn saved_dispatches() -> Vec<u64> {
-    let is_saved = |dispatch: &wavetap_capture::Dispatch| matches!(&dispatch.engines[..], [engine] if engine.status == EngineStatus::Complete && engine.bytes > 8);
-    let mut ids: Vec<_> =
-        manifest().dispatches.into_iter().filter(is_saved).map(|dispatch| dispatch.id).collect();
-    ids.sort_unstable();
-    ids
-}
-
-/// A barrier that holds its queue until `signal` is 0.
-fn gate(signal: &Signal) -> [u32; 16] {
-    let mut packet = [0; 16];
-    packet[..4].copy_from_slice(&[0x103, 0, signal.handle() as u32, (signal.handle() >> 32) as u32]);
-    packet
-}
+use super::machine;
+use crate::suite_runtime::{
+    LONG, Program, gate, load_plugin, manifest, request, saved_dispatches, storing_to, submit,
+};
 
 #[test]
 fn a_trace_is_saved_before_the_program_sees_its_kernel_finish() {
-    let Some(sim) = Simulator::new(&["gfx1201"]) else { return };
+    let Some(sim) = machine(&["gfx1201"]) else { return };
     sim.enter(|| {
         load_plugin(1, request().to_env());
         let program = Program::start(&sim);
@@ -88,13 +27,13 @@ fn a_trace_is_saved_before_the_program_sees_its_kernel_finish() {
 
 #[test]
 fn a_queue_that_waits_does_not_hold_up_a_later_dispatch_of_another() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     sim.enter(|| {
         load_plugin(1, request().to_env());
         let program = Program::start(&sim);
         let (blocked, free) = (program.queue(), program.queue());
         let signal = Signal::new(&program.runtime, 1).unwrap();
-        let _gate = blocked.submit(gate(&signal)).unwrap();
+        let _gate = submit(&blocked, gate(&signal)).unwrap();
         let first = blocked.dispatch(&program.launch("plugin")).unwrap();
         free.dispatch(&program.launch("plugin")).unwrap().wait(LONG).unwrap();
         assert_eq!(saved_dispatches(), [2]);
@@ -106,7 +45,7 @@ fn a_queue_that_waits_does_not_hold_up_a_later_dispatch_of_another() {
 
 #[test]
 fn a_restarted_runtime_goes_on_in_the_same_folder_even_if_the_plugin_is_named_twice() {
-    let Some(sim) = Simulator::new(&["gfx90a"]) else { return };
+    let Some(sim) = machine(&["gfx90a"]) else { return };
     sim.enter(|| {
         load_plugin(2, request().to_env());
         for _ in 0..2 {
@@ -125,7 +64,7 @@ fn a_restarted_runtime_goes_on_in_the_same_folder_even_if_the_plugin_is_named_tw
 
 #[test]
 fn a_trap_still_reaches_its_queues_callback_and_other_queues_run_on() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     sim.enter(|| {
         load_plugin(1, request().to_env());
         let program = Program::start(&sim);
@@ -141,7 +80,7 @@ fn a_trap_still_reaches_its_queues_callback_and_other_queues_run_on() {
 
 #[test]
 fn a_hung_tracer_blocks_neither_the_program_nor_its_shutdown() {
-    let Some(sim) = Simulator::new(&["gfx1100"]) else { return };
+    let Some(sim) = machine(&["gfx1100"]) else { return };
     let sim = sim.inject(Failure::Hang, "plugin");
     sim.enter(|| {
         let mut request = request();
@@ -164,7 +103,7 @@ fn a_hung_tracer_blocks_neither_the_program_nor_its_shutdown() {
 
 #[test]
 fn a_kernel_that_never_ends_does_not_hold_back_other_queues_for_good() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     let sim = sim.inject(Failure::Slow { millis: 600_000 }, "plugin");
     sim.enter(|| {
         let mut request = request();
@@ -178,7 +117,7 @@ fn a_kernel_that_never_ends_does_not_hold_back_other_queues_for_good() {
             endless.wait(Duration::from_millis(20)).unwrap_err();
         }
         let target = program.gpu.device_pool().unwrap().allocate(4096).unwrap();
-        other.dispatch(&program.launch("store").pointer(target.address())).unwrap().wait(LONG).unwrap();
+        other.dispatch(&storing_to(program.launch("store"), target.address())).unwrap().wait(LONG).unwrap();
         let failure = manifest().dispatches.remove(1).failure.unwrap();
         assert_eq!(failure, "dispatch 1 failed before it: the kernel did not end within 100ms");
     });
@@ -186,16 +125,18 @@ fn a_kernel_that_never_ends_does_not_hold_back_other_queues_for_good() {
 
 #[test]
 fn a_fault_is_posted_with_its_kernels_and_the_host_memory_that_it_hit() {
-    let Some(sim) = Simulator::new(&["gfx1030"]) else { return };
+    let Some(sim) = machine(&["gfx1030"]) else { return };
     sim.enter(|| {
         let mailbox = Mailbox::new(env::current_dir().unwrap());
         load_plugin(1, [mailbox.to_env()]);
         let program = Program::start(&sim);
         let (queue, signal) = (program.queue(), Signal::new(&program.runtime, 1).unwrap());
         let on_host = Box::new(0_u32);
-        let store =
-            program.launch("store").pointer(wavetap_core::GpuAddress((&raw const *on_host).addr() as u64));
-        let _gate = queue.submit(gate(&signal)).unwrap();
+        let store = storing_to(
+            program.launch("store"),
+            wavetap_core::GpuAddress((&raw const *on_host).addr() as u64),
+        );
+        let _gate = submit(&queue, gate(&signal)).unwrap();
         let launches = [program.launch("plugin"), program.launch("plugin"), store, program.launch("plugin")];
         let pending = launches.map(|launch| queue.dispatch(&launch).unwrap());
         signal.store(0);

@@ -1,68 +1,21 @@
-//! A real HIP program on AMD's real runtime over the simulated driver, through `record` and then `stats`.
+//! Which dispatches are traced, and what is saved of them.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
 use wavetap::capture::{EngineStatus, find_folders};
-use wavetap_simkit::{ALPHA, BETA, Failure, GAMMA, GPUS, Kernel, Outcome, PLUGIN, SCALE, Simulator, run};
+use wavetap_simkit::{ALPHA, BETA, Failure, GAMMA, GPUS, PLUGIN, SCALE, run};
 
-use crate::{WAVETAP, assert_ends, manifests, source, stats, with_private_cache};
-
-const KERNELS: [Kernel; 5] = [ALPHA, BETA, GAMMA, SCALE, PLUGIN];
-const BUFFER_BYTES: u64 = 12 << 20;
-
-fn command(sim: &Simulator, options: &str, steps: &str) -> Command {
-    let mut command = with_private_cache(sim.command(WAVETAP));
-    command.args(["record", "-o", "out", "--buffer-size", &BUFFER_BYTES.to_string()]);
-    command.args(options.split_whitespace()).arg("--").arg(sim.app()).args(steps.split_whitespace());
-    command
-}
-
-fn record(sim: &Simulator, options: &str, steps: &str) -> Outcome {
-    run(&mut command(sim, options, steps))
-}
-
-fn capture(sim: &Simulator) -> PathBuf {
-    sim.folder().join("out")
-}
-
-/// For each dispatch that `stats` shows, the kernel whose planted instruction ran, and how often it did.
-fn planted(sim: &Simulator) -> Vec<(&'static str, u64)> {
-    let count = |dispatch: &Value| {
-        assert_eq!(dispatch["verdict"]["clean"], true, "{}", dispatch["verdict"]);
-        let rows = dispatch["rows"].as_array().unwrap();
-        let hits = |kernel: &Kernel| {
-            let is_planted = |row: &&Value| {
-                row["instruction"].as_str().is_some_and(|text| text.starts_with(kernel.mnemonic))
-            };
-            rows.iter().filter(is_planted).map(|row| row["hits"].as_u64().unwrap()).sum()
-        };
-        let found = Vec::from_iter(
-            KERNELS.iter().map(|kernel| (kernel.name, hits(kernel))).filter(|found| found.1 > 0),
-        );
-        assert_eq!(found.len(), 1, "{dispatch}");
-        found[0]
-    };
-    stats(&capture(sim))["dispatches"].as_array().unwrap().iter().map(count).collect()
-}
-
-fn hits(kernel: Kernel, workgroups: u64) -> (&'static str, u64) {
-    (kernel.name, kernel.hits(workgroups))
-}
-
-fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items = Vec::from_iter(items);
-    items.sort();
-    items
-}
+use super::machine;
+use crate::suite_runtime::{BUFFER_BYTES, capture, command, hits, planted, record, sorted, traced_lds};
+use crate::{assert_ends, manifests, source, stats};
 
 #[test]
 fn every_gpu_gives_the_planted_counts() {
     for gpu in GPUS {
-        let Some(sim) = Simulator::new(&[gpu]) else { return };
+        let Some(sim) = machine(&[gpu]) else { return };
         let outcome = record(&sim, "", "alpha:2 copy beta:4 alpha:3 scale:1");
         assert_ends(&outcome, 0, &["next, run: wavetap explain out"]);
         assert!(
@@ -75,7 +28,7 @@ fn every_gpu_gives_the_planted_counts() {
 
 #[test]
 fn the_manifest_and_host_events_describe_the_run() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     record(&sim, "--se-mask 0x11 --target-cu 2 --kernel scale<float>", "alpha:1 scale:4").succeeded();
     assert_eq!(planted(&sim), [(SCALE.name, 2 * SCALE.hits(4))]);
 
@@ -97,11 +50,11 @@ fn the_manifest_and_host_events_describe_the_run() {
 }
 
 #[test]
-fn two_gpus_each_get_one_buffer_and_only_when_traced() {
+fn two_gpus_each_get_one_buffer_and_only_when_chosen() {
     let steps = "alpha:2 beta:1 gpu:1 alpha:3 gamma:1";
     let both = [hits(ALPHA, 2), hits(BETA, 1), hits(ALPHA, 3), hits(GAMMA, 1)];
     for (options, expected, with_buffers) in [("", &both[..], &[0, 1][..]), ("--gpu 1", &both[2..], &[1])] {
-        let Some(sim) = Simulator::new(&["gfx1100", "gfx942"]) else { return };
+        let Some(sim) = machine(&["gfx1100", "gfx942"]) else { return };
         record(&sim, options, steps).succeeded();
         assert_eq!(planted(&sim), expected);
         let is_buffer = |(_, bytes): &(usize, u64)| bytes.abs_diff(BUFFER_BYTES) < 1 << 20;
@@ -112,7 +65,7 @@ fn two_gpus_each_get_one_buffer_and_only_when_traced() {
 
 #[test]
 fn two_queues_take_turns() {
-    let Some(sim) = Simulator::new(&["gfx90a"]) else { return };
+    let Some(sim) = machine(&["gfx90a"]) else { return };
     record(&sim, "--iterations all", "stream:1 alpha:1 stream:2 beta:2 stream:1 alpha:3 stream:2 beta:4")
         .succeeded();
     assert_eq!(planted(&sim), [hits(ALPHA, 1), hits(BETA, 2), hits(ALPHA, 3), hits(BETA, 4)]);
@@ -122,7 +75,7 @@ fn two_queues_take_turns() {
 
 #[test]
 fn several_threads_lose_no_dispatch() {
-    let Some(sim) = Simulator::new(&["gfx1201"]) else { return };
+    let Some(sim) = machine(&["gfx1201"]) else { return };
     record(&sim, "--iterations all --no-host-events", "threads:4:repeat:3:beta:2").succeeded();
     assert_eq!(stats(&capture(&sim))["host"], Value::Null);
     assert_eq!(planted(&sim), [hits(BETA, 2); 12]);
@@ -130,7 +83,7 @@ fn several_threads_lose_no_dispatch() {
 
 #[test]
 fn child_processes_and_ranks_get_their_own_folders() {
-    let Some(sim) = Simulator::new(&["gfx1030"]) else { return };
+    let Some(sim) = machine(&["gfx1030"]) else { return };
     run(command(&sim, "", "alpha:1 sync child:alpha:2,beta:3 gamma:4").env("RANK", "5")).succeeded();
     assert_eq!(
         sorted(planted(&sim)),
@@ -144,7 +97,7 @@ fn child_processes_and_ranks_get_their_own_folders() {
 #[test]
 fn code_may_be_loaded_and_unloaded_between_dispatches() {
     for gpu in ["gfx942", "gfx1100"] {
-        let Some(sim) = Simulator::new(&[gpu]) else { return };
+        let Some(sim) = machine(&[gpu]) else { return };
         let steps = "alpha:1 load plugin:2 sync unload beta:3 load plugin:4 sync unload";
         record(&sim, "--iterations all", steps).succeeded();
         assert_eq!(planted(&sim), [hits(ALPHA, 1), hits(PLUGIN, 2), hits(BETA, 3), hits(PLUGIN, 4)], "{gpu}");
@@ -161,7 +114,7 @@ fn patterns_and_iterations_choose_the_dispatches() {
         ("--kernel beta --consecutive 2", vec![hits(BETA, 1), hits(ALPHA, 2)]),
     ];
     for (options, expected) in choices {
-        let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+        let Some(sim) = machine(&["gfx942"]) else { return };
         record(&sim, options, "alpha:1 beta:1 alpha:2 beta:2 alpha:3 alpha:4").succeeded();
         assert_eq!(planted(&sim), expected, "{options}");
         let traced = sim.journal().dispatches.iter().filter(|dispatch| dispatch.traced_engines != 0).count();
@@ -171,7 +124,7 @@ fn patterns_and_iterations_choose_the_dispatches() {
 
 #[test]
 fn choosing_nothing_is_a_loud_failure_that_lists_the_kernels() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     let reasons = [
         ("--kernel gemm", "no kernel matched"),
         ("--iterations 9", "chosen iterations"),
@@ -187,7 +140,7 @@ fn choosing_nothing_is_a_loud_failure_that_lists_the_kernels() {
 #[test]
 fn dispatches_that_finished_before_a_kill_or_abort_are_whole() {
     for (ending, status) in [("kill", 137), ("abort", 134), ("exit:9", 9)] {
-        let Some(sim) = Simulator::new(&["gfx1100"]) else { return };
+        let Some(sim) = machine(&["gfx1100"]) else { return };
         let outcome = record(&sim, "", &format!("alpha:2 beta:3 sync {ending}"));
         assert_ends(&outcome, status, &["next, run: wavetap explain out"]);
         assert_eq!(planted(&sim), [hits(ALPHA, 2), hits(BETA, 3)], "{ending}");
@@ -196,8 +149,9 @@ fn dispatches_that_finished_before_a_kill_or_abort_are_whole() {
 
 #[test]
 fn a_traced_kernel_that_traps_spoils_no_earlier_one() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
-    assert_ends(&record(&sim, "", "alpha:2 sync trap"), 134, &["warning: trap", "could not be traced"]);
+    let Some(sim) = machine(&["gfx942"]) else { return };
+    let outcome = run(command(&sim, "", "alpha:2 sync trap").env("HIP_SKIP_ABORT_ON_GPU_ERROR", "0"));
+    assert_ends(&outcome, 134, &["warning: trap", "could not be traced"]);
     assert_eq!(planted(&sim), [hits(ALPHA, 2)]);
 }
 
@@ -208,7 +162,7 @@ fn a_full_buffer_is_a_warning_and_a_memory_error_a_failure() {
         (Failure::MemoryError, EngineStatus::MemoryError, 1, "memory error"),
     ];
     for (failure, engine_status, status, message) in cases {
-        let Some(sim) = Simulator::new(&["gfx1100"]) else { return };
+        let Some(sim) = machine(&["gfx1100"]) else { return };
         let sim = sim.inject(failure, ALPHA.name);
         assert_ends(&record(&sim, "", "alpha:8 beta"), status, &[message]);
         let dispatches = manifests(&capture(&sim)).remove(0).dispatches;
@@ -219,7 +173,7 @@ fn a_full_buffer_is_a_warning_and_a_memory_error_a_failure() {
 
 #[test]
 fn a_hung_trace_gives_a_message_and_the_program_goes_on() {
-    let Some(sim) = Simulator::new(&["gfx1100"]) else { return };
+    let Some(sim) = machine(&["gfx1100"]) else { return };
     let sim = sim.inject(Failure::Hang, BETA.name);
     let outcome = record(&sim, "--kernel beta --timeout 2", "alpha beta sync");
     assert_ends(&outcome, 1, &["warning: beta", "1 of 1 chosen dispatches could not be traced"]);
@@ -228,7 +182,7 @@ fn a_hung_trace_gives_a_message_and_the_program_goes_on() {
 
 #[test]
 fn a_full_disk_gives_a_message_and_the_program_goes_on() {
-    let Some((sim, clang)) = Simulator::new(&["gfx942"]).zip(wavetap_testkit::program("clang-22")) else {
+    let Some((sim, clang)) = machine(&["gfx942"]).zip(wavetap_testkit::program("clang-22")) else {
         return;
     };
     let library = sim.folder().join("full_disk.so");
@@ -246,7 +200,7 @@ fn a_full_disk_gives_a_message_and_the_program_goes_on() {
 
 #[test]
 fn an_earlier_capture_is_never_overwritten() {
-    let Some(sim) = Simulator::new(&["gfx942"]) else { return };
+    let Some(sim) = machine(&["gfx942"]) else { return };
     record(&sim, "", "alpha:2").succeeded();
     let earlier = find_folders([capture(&sim)]).remove(0);
     let contents =
@@ -258,4 +212,11 @@ fn an_earlier_capture_is_never_overwritten() {
     assert!(outcome.stdout.contains("Recorded 1 trace "), "{outcome}");
     assert!(contents() == before);
     assert_eq!(sorted(planted(&sim)), [hits(ALPHA, 2), hits(ALPHA, 3)]);
+}
+
+#[test]
+fn a_trace_shows_the_lds_that_the_launch_added() {
+    let Some(sim) = machine(&["gfx1100"]) else { return };
+    record(&sim, "", "lds:4096").succeeded();
+    assert_eq!(traced_lds(&sim), 4096);
 }
