@@ -3,6 +3,7 @@
 //! The process is about to abort, so it only posts what it knows. Making sense of that is left to the launcher.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::SystemTime;
@@ -15,6 +16,9 @@ use crate::{Error, Gpu, Process, Request, Tool};
 
 const FOLDER_VARIABLE: &str = "WAVETAP_CATCH";
 const PRESENCE_EXTENSION: &str = "present";
+const CODE_EXTENSION: &str = "code";
+const QUEUE_EXTENSION: &str = "queue";
+const NOTE_EXTENSION: &str = "note";
 const FAULT_EXTENSION: &str = "fault";
 
 /// One trap or fault, and the state of its process.
@@ -186,6 +190,10 @@ pub struct Mail {
     pub faults: Vec<Fault>,
     /// Why some of the mail could not be read.
     pub problems: Vec<Error>,
+    /// What the plug-in could not watch, in its own words.
+    pub notes: Vec<String>,
+    /// How many processes loaded GPU code without any of their queues being seen.
+    pub without_queue: usize,
 }
 
 impl Mailbox {
@@ -206,8 +214,28 @@ impl Mailbox {
 
     /// Says that this process is being watched.
     pub fn announce(&self) -> Result<(), Error> {
-        let path = self.0.join(format!("{}.{PRESENCE_EXTENSION}", process::id()));
-        fs::write(&path, "").map_err(Error::io("write", &path))
+        self.append(PRESENCE_EXTENSION, "")
+    }
+
+    /// Says that this process has loaded GPU code.
+    pub fn announce_code(&self) -> Result<(), Error> {
+        self.append(CODE_EXTENSION, "")
+    }
+
+    /// Says that one of this process's queues is being watched.
+    pub fn announce_queue(&self) -> Result<(), Error> {
+        self.append(QUEUE_EXTENSION, "")
+    }
+
+    /// Posts a line about something that could not be watched.
+    pub fn note(&self, message: &str) -> Result<(), Error> {
+        self.append(NOTE_EXTENSION, &format!("{message}\n"))
+    }
+
+    fn append(&self, extension: &str, text: &str) -> Result<(), Error> {
+        let path = self.0.join(format!("{}.{extension}", process::id()));
+        let file = fs::File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::io("write", &path))
     }
 
     /// Posts a fault.
@@ -227,6 +255,13 @@ impl Mailbox {
         for path in entries.into_iter().flatten().flatten().map(|entry| entry.path()) {
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some(PRESENCE_EXTENSION) => mail.processes += 1,
+                Some(CODE_EXTENSION) if !path.with_extension(QUEUE_EXTENSION).exists() => {
+                    mail.without_queue += 1
+                }
+                Some(NOTE_EXTENSION) => match fs::read_to_string(&path) {
+                    Ok(notes) => mail.notes.extend(notes.lines().map(str::to_owned)),
+                    Err(cause) => mail.problems.push(Error::io("read", &path)(cause)),
+                },
                 Some(FAULT_EXTENSION) => match read_fault(&path) {
                     Ok(fault) => mail.faults.push(fault),
                     Err(problem) => mail.problems.push(problem),

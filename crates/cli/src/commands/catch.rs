@@ -48,6 +48,7 @@ struct Document<'a> {
     exit_status: u8,
     watched_processes: usize,
     changed_ending: Option<ChangedEnding>,
+    unseen: &'a [String],
     faults: &'a [Incident],
     crash: Option<Crash>,
 }
@@ -66,6 +67,7 @@ impl Command {
                 exit_status: ended.code(),
                 watched_processes: watched,
                 changed_ending: outcome.changed_ending,
+                unseen: &outcome.unseen,
                 faults: incidents,
                 crash: examine_cores(&outcome),
             })?,
@@ -122,6 +124,7 @@ fn print_crash(crash: &Crash) -> anyhow::Result<()> {
 fn conclude(outcome: &Outcome) {
     let ended = outcome.ended;
     outcome.problems.iter().for_each(output::error);
+    outcome.unseen.iter().for_each(output::warn);
     match outcome.changed_ending {
         Some(ChangedEnding::Aborted) => {
             output::note(

@@ -42,6 +42,8 @@ pub struct Outcome {
     pub incidents: Vec<Incident>,
     /// Why a process's report could not be read.
     pub problems: Vec<String>,
+    /// What could not be watched, so that its traps and kernels are missing from the incidents.
+    pub unseen: Vec<String>,
     /// How the limit on core files has made the program end otherwise than it would have.
     pub changed_ending: Option<ChangedEnding>,
 }
@@ -110,7 +112,14 @@ pub fn catch(mut program: Program, settings: &Settings, plugins: &Plugins) -> Re
         }
         incident
     };
+    let no_queue = (mail.without_queue > 0).then(|| {
+        format!(
+            "{} of {} processes loaded GPU code, but no queue was seen there",
+            mail.without_queue, mail.processes
+        )
+    });
     Ok(Outcome {
+        unseen: BTreeSet::from_iter(mail.notes.iter().cloned().chain(no_queue)).into_iter().collect(),
         ended,
         changed_ending: ChangedEnding::of(&mail.faults, settings),
         watched: mail.processes,

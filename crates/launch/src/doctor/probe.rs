@@ -163,9 +163,11 @@ fn launch(name: &str, index: u32) -> Result<Ending, Box<dyn Error>> {
 
     let workgroups = if name == kernels::LOOP { properties.compute_units * WORKGROUPS_PER_CU } else { 1 };
     let dispatch = Dispatch::new(&kernel, [workgroups * u32::from(WORKGROUP), 1, 1], [WORKGROUP, 1, 1]);
-    // SAFETY: the kernel stores to that address alone, where nothing is mapped.
-    let dispatch =
-        if name == kernels::STORE { unsafe { dispatch.pointer_unchecked(UNMAPPED) } } else { dispatch };
+    let dispatch = match name {
+        // SAFETY: the kernel stores to that address alone, where nothing is mapped.
+        kernels::STORE => unsafe { dispatch.pointer_unchecked(UNMAPPED) },
+        _ => dispatch,
+    };
     let queue = Queue::like_hips(&gpu)?;
     let pending = queue.dispatch(&dispatch)?;
     match pending.wait(KERNEL_TIMEOUT) {

@@ -16,6 +16,7 @@ mod code;
 mod events;
 mod hooks;
 mod launch;
+mod launchers;
 mod message;
 mod packet;
 mod record;
@@ -31,8 +32,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use wavetap_sys::hsa::HsaApiTable;
 
-use crate::catch::Catcher;
-use crate::record::Capture;
+use crate::launchers::Launchers;
 use crate::runtime::Runtime;
 use crate::tool::Tool;
 
@@ -76,23 +76,18 @@ pub extern "C" fn wavetap_pause() {
 ///
 /// As for [`OnLoad`].
 unsafe fn load(table: *mut HsaApiTable) -> bool {
-    let (capture, catcher) = (Capture::of_this_process(), Catcher::from_env());
-    if capture.is_none() && catcher.is_none() {
-        return false;
-    }
+    let Some(launchers) = Launchers::from_env() else { return false };
     // SAFETY: as the caller promises.
     let started = unsafe { Runtime::copy_from(table) }.and_then(|runtime| {
         // `HSA_TOOLS_LIB` names us twice when one wavetap command runs another.
         if hooks::are_installed(&runtime) {
             return Ok(());
         }
-        let tool = Tool::start(runtime, capture, catcher)?;
+        let tool = Tool::start(runtime, launchers)?;
         // SAFETY: as the caller promises, and the runtime was copied from this table.
         unsafe { hooks::install(table, tool.runtime) }?;
-        tool.catcher.iter().for_each(Catcher::announce);
+        launchers.catcher.inspect(|catcher| catcher.announce());
         Ok(())
     });
-    started
-        .inspect_err(|error| record::report(capture, format!("cannot watch this process: {error}")))
-        .is_ok()
+    started.inspect_err(|error| launchers.problem(format!("cannot watch this process: {error}"))).is_ok()
 }

@@ -1,17 +1,19 @@
 //! All that the plug-in knows, from `hsa_init` to `hsa_shut_down`.
 
 use std::collections::BTreeMap;
+use std::process;
 use std::sync::{Arc, RwLock};
 
 use wavetap_capture::fault::{Cause, Home};
 use wavetap_streams::Kind;
 use wavetap_sys::hsa::{hsa_agent_t, hsa_executable_t, hsa_queue_t, hsa_signal_t};
 
-use crate::catch::{Catcher, InFlight};
+use crate::catch::InFlight;
 use crate::code::{Code, CodeObject};
 use crate::events::Events;
+use crate::launchers::Launchers;
 use crate::message::explain;
-use crate::record::{self, Capture, Tracer};
+use crate::record::Tracer;
 use crate::relay::Relay;
 use crate::runtime::{self, Gpu, Ring, Runtime, SoftQueue};
 use crate::sync::{read, write};
@@ -24,11 +26,11 @@ static CURRENT: RwLock<Option<&'static Tool>> = RwLock::new(None);
 pub struct Tool {
     pub runtime: &'static Runtime,
     pub events: Events,
-    pub catcher: Option<Catcher>,
+    pub launchers: Launchers,
     code: &'static Code,
     /// The program's queues, by the doorbell that it rings.
     relays: RwLock<BTreeMap<u64, Arc<Relay>>>,
-    capture: Option<&'static Capture>,
+    pid: u32,
     gpus: &'static [Gpu],
     /// One for each GPU: none without `record`, or if its architecture is unknown.
     tracers: Vec<Option<Tracer>>,
@@ -36,24 +38,29 @@ pub struct Tool {
 
 impl Tool {
     /// Makes the current tool.
-    pub fn start(
-        runtime: Runtime,
-        capture: Option<&'static Capture>,
-        catcher: Option<Catcher>,
-    ) -> Result<&'static Self, runtime::Error> {
+    pub fn start(runtime: Runtime, launchers: Launchers) -> Result<&'static Self, runtime::Error> {
         let (runtime, code) = (&*Box::leak(Box::new(runtime)), &*Box::leak(Box::default()));
         let gpus = runtime.gpus()?.leak();
         visible::renumber(gpus);
         let gpus = &*gpus;
-        let tracers = gpus.iter().map(|gpu| Tracer::new(runtime, code, capture?, gpu)).collect();
+        let tracers = gpus.iter().map(|gpu| Tracer::new(runtime, code, launchers.capture?, gpu)).collect();
         let (relays, events) = (RwLock::default(), Events::open());
-        let tool =
-            Box::leak(Box::new(Self { runtime, events, catcher, code, relays, capture, gpus, tracers }));
+        let tool = Box::leak(Box::new(Self {
+            runtime,
+            events,
+            launchers,
+            code,
+            relays,
+            pid: process::id(),
+            gpus,
+            tracers,
+        }));
         Ok(write(&CURRENT).insert(tool))
     }
 
     pub fn unload() {
-        let Some(tool) = Self::current() else { return };
+        // A forked child has none of the threads.
+        let Some(tool) = Self::current().filter(|tool| tool.pid == process::id()) else { return };
         tool.relays().iter().for_each(|relay| relay.close());
         tool.tracers.iter().flatten().for_each(Tracer::close);
         tool.events.finish();
@@ -77,10 +84,6 @@ impl Tool {
         owner.map_or(Home::Host, |gpu| Home::Gpu(gpu.index))
     }
 
-    pub fn problem(&self, message: String) {
-        record::report(self.capture, message);
-    }
-
     /// The program is about to use a GPU, and may then take all its memory.
     pub fn prepare(&self, gpu: u32) {
         self.tracers[gpu as usize].iter().for_each(Tracer::prepare);
@@ -97,14 +100,14 @@ impl Tool {
         let (ring, queue) = unsafe { (Ring::new(self.runtime, hardware), (*hardware).id) };
         match ring.map_err(explain).and_then(|ring| self.start_relay(gpu, queue, ring)) {
             Ok(relay) => {
-                self.capture.iter().for_each(|capture| capture.note_queue());
+                self.launchers.saw_queue();
                 self.events.queue(Kind::QueueCreate, queue, gpu);
                 let front = relay.front.raw();
                 write(&self.relays).insert(relay.front.doorbell(), relay);
                 front
             }
             Err(reason) => {
-                self.problem(format!(
+                self.launchers.problem(format!(
                     "the kernels of one queue on GPU {} were not seen: {reason}",
                     gpu.index
                 ));
@@ -120,10 +123,10 @@ impl Tool {
         hardware: Ring,
     ) -> Result<Arc<Relay>, String> {
         let front = SoftQueue::standing_for(self.runtime, gpu, &hardware).map_err(explain)?;
+        let Self { runtime, code, ref events, launchers, .. } = *self;
         let in_flight =
-            self.catcher.as_ref().map(|_| InFlight::new(self.runtime, gpu)).transpose().map_err(explain)?;
-        let Self { code, ref events, capture, .. } = *self;
-        let watch = Watch { queue, gpu, code, events, capture, tracer: self.tracer(gpu), in_flight };
+            launchers.catcher.map(|_| InFlight::new(runtime, gpu)).transpose().map_err(explain)?;
+        let watch = Watch { queue, gpu, code, events, launchers, tracer: self.tracer(gpu), in_flight };
         Relay::start(front, hardware, watch).map_err(explain)
     }
 
@@ -162,6 +165,7 @@ impl Tool {
                 tracer.prepare();
                 tracer.save_code_object(&code_object, code.elf);
             }
+            self.launchers.catcher.inspect(|catcher| catcher.announce_code());
             self.events.code_object(Kind::CodeObjectLoad, &code_object);
             code_objects.push(code_object);
         }
@@ -177,7 +181,7 @@ impl Tool {
 
     /// Runs just before the runtime or the program aborts, as they usually do.
     pub fn faulted(&self, gpu: Option<&Gpu>, cause: Cause) {
-        if let Some(catcher) = &self.catcher {
+        if let Some(catcher) = self.launchers.catcher {
             let relays = self.relays();
             let watches = relays.iter().map(|relay| &relay.watch);
             let affected = watches.filter(|watch| gpu.is_none_or(|gpu| gpu.index == watch.gpu.index));

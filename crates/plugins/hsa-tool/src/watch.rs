@@ -7,8 +7,9 @@ use crate::catch::InFlight;
 use crate::code::Code;
 use crate::events::Events;
 use crate::launch::Launch;
+use crate::launchers::Launchers;
 use crate::packet::Packet;
-use crate::record::{self, Capture, Choice, Tracer};
+use crate::record::{Choice, Tracer};
 use crate::runtime::Gpu;
 
 /// A packet of the program, and what was decided when the program rang for it.
@@ -33,7 +34,7 @@ pub struct Watch {
     pub gpu: &'static Gpu,
     pub code: &'static Code,
     pub events: &'static Events,
-    pub capture: Option<&'static Capture>,
+    pub launchers: Launchers,
     pub tracer: Option<&'static Tracer>,
     pub in_flight: Option<InFlight>,
 }
@@ -78,7 +79,7 @@ impl Watch {
                 "kernels in extended dispatch packets were not seen, as wavetap leaves those alone; the first was {} on GPU {gpu}",
                 kernel.name()
             );
-            record::report(self.capture, message);
+            self.launchers.problem(message);
         }
     }
 }

@@ -92,3 +92,19 @@ fn the_users_own_core_settings_are_heeded() {
     let disabled = cores(("HSA_DISABLE_COREDUMP_ON_EXCEPTION", "1"));
     assert!(disabled["gpu"].is_null() && disabled.to_string().contains("HSA_DISABLE_COREDUMP"), "{disabled}");
 }
+
+#[test]
+fn code_without_a_queue_that_we_see_is_a_warning() {
+    let Some(sim) = machine(&["gfx942"]).and_then(Simulator::with_recent_runtime) else { return };
+    let catch = |variable| {
+        let program = [WAVETAP, "doctor", "--probe", "self_test@0"];
+        run(on(&sim, WAVETAP).env(variable, "1").args(["catch", "--no-core", "--"]).args(program))
+            .succeeded()
+            .stderr
+    };
+    assert!(
+        catch("WAVETAP_SIM_UNKNOWN_QUEUES")
+            .contains("warning: 1 of 1 processes loaded GPU code, but no queue was seen")
+    );
+    assert!(!catch("UNRELATED").contains("warning"));
+}

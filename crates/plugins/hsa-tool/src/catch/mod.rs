@@ -5,7 +5,7 @@ mod host_memory;
 mod in_flight;
 
 use std::env;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, Once};
 
 use wavetap_capture::fault::{Cause, Fault, Mailbox};
 
@@ -19,17 +19,34 @@ use crate::visible;
 pub struct Catcher {
     mailbox: Mailbox,
     buffers: Mutex<Buffers>,
+    first_code: Once,
+    first_queue: Once,
 }
 
 impl Catcher {
     pub fn from_env() -> Option<Self> {
-        Some(Self { mailbox: Mailbox::from_env()?, buffers: Mutex::default() })
+        Some(Self {
+            mailbox: Mailbox::from_env()?,
+            buffers: Mutex::default(),
+            first_code: Once::new(),
+            first_queue: Once::new(),
+        })
     }
 
     pub fn announce(&self) {
-        if let Err(error) = self.mailbox.announce() {
-            tell(format_args!("faults of this process may go unreported: {error}"));
-        }
+        check(self.mailbox.announce());
+    }
+
+    pub fn announce_code(&self) {
+        self.first_code.call_once(|| check(self.mailbox.announce_code()));
+    }
+
+    pub fn announce_queue(&self) {
+        self.first_queue.call_once(|| check(self.mailbox.announce_queue()));
+    }
+
+    pub fn note(&self, message: &str) {
+        check(self.mailbox.note(message));
     }
 
     pub fn buffers(&self) -> MutexGuard<'_, Buffers> {
@@ -57,6 +74,12 @@ impl Catcher {
             Ok(()) => tell(format_args!("caught {summary}; the report follows when the program ends")),
             Err(error) => tell(format_args!("caught {summary}, but cannot report it: {error}")),
         }
+    }
+}
+
+fn check(posted: Result<(), wavetap_capture::Error>) {
+    if let Err(error) = posted {
+        tell(format_args!("faults of this process may go unreported: {error}"));
     }
 }
 

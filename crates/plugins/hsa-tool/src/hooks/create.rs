@@ -138,7 +138,7 @@ pub unsafe extern "C" fn counted(
 fn left_alone(tool: &Tool, gpu: &Gpu, queues: &str) {
     let message =
         format!("the kernels of {queues} on GPU {} were not seen, as wavetap leaves those alone", gpu.index);
-    contained(|| tool.problem(message));
+    contained(|| tool.launchers.problem(message));
 }
 
 unsafe extern "C" fn on_error(status: hsa_status_t, source: *mut hsa_queue_t, listener: *mut c_void) {

@@ -14,7 +14,8 @@ pub unsafe extern "C" fn freeze(executable: hsa_executable_t, options: *const c_
             // SAFETY: it has just been frozen.
             && let Some(Err(error)) = contained(|| unsafe { tool.executable_frozen(executable) })
         {
-            tool.problem(format!("cannot list a code object, so its kernels have no names or code: {error}"));
+            tool.launchers
+                .problem(format!("cannot list a code object, so its kernels have no names or code: {error}"));
         }
         status
     })

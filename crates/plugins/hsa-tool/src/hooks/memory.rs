@@ -46,7 +46,7 @@ unsafe fn acquire(
             Origin::Locked(host) => (host.addr() as u64, Home::Host),
             Origin::Mapped => (address, Home::Mapped),
         };
-        if let Some(catcher) = &tool.catcher {
+        if let Some(catcher) = tool.launchers.catcher {
             catcher.buffers().add(key, address, memory.size, home);
         }
         scope.set_detail(|| detail::Memory { address: Handle(key), ..memory });
@@ -104,7 +104,7 @@ fn release(
             detail::Memory { address: Handle(start.addr() as u64), size: size as u64, ..Default::default() };
         let _scope = tool.events.memory(Span::Release, function, &memory);
         // First, since another thread may be given the address as soon as it is free.
-        if let Some(catcher) = &tool.catcher {
+        if let Some(catcher) = tool.launchers.catcher {
             catcher.buffers().remove(memory.address.0, memory.size);
         }
         free(tool.runtime)

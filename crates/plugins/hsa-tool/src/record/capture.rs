@@ -69,11 +69,12 @@ impl Capture {
     }
 
     fn listen(&'static self) {
-        let give_up =
-            |error: &dyn Error| self.problem(format!("`wavetap trigger` cannot reach this process: {error}"));
-        let listen = move || window::listen(self.recorder.folder()).unwrap_or_else(|error| give_up(&error));
+        let report = |error: &dyn Error| {
+            self.problem(format!("`wavetap trigger` may not reach this process: {error}"))
+        };
+        let listen = move || window::listen(self.recorder.folder(), |error| report(&error));
         if let Err(error) = thread::Builder::new().name("wavetap-trigger".to_owned()).spawn(listen) {
-            give_up(&error);
+            report(&error);
         }
     }
 
@@ -120,13 +121,5 @@ impl Capture {
 
     pub fn fail(&self, dispatch: &Dispatch, reason: &str) {
         self.check(self.recorder.fail_dispatch(dispatch.clone(), reason));
-    }
-}
-
-/// Tells the user of a problem, through the capture if there is one.
-pub fn report(capture: Option<&Capture>, message: String) {
-    match capture {
-        Some(capture) => capture.problem(message),
-        None => tell(message),
     }
 }

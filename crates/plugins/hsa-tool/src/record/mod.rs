@@ -11,6 +11,6 @@ mod tracer;
 mod window;
 mod worker;
 
-pub use capture::{Capture, report};
+pub use capture::Capture;
 pub use tracer::{Choice, Tracer};
 pub use window::{pause, resume};

@@ -36,13 +36,19 @@ pub fn current(starts_paused: bool) -> Option<u32> {
     is_open.then(|| RESUMES.load(Ordering::SeqCst))
 }
 
-/// Obeys the triggers that are left in a process's folder, until that cannot be done.
-pub fn listen(folder: &Path) -> Result<(), Error> {
+/// Obeys the triggers that are left in a process's folder. `report` hears of the first failure.
+pub fn listen(folder: &Path, report: impl FnOnce(Error)) {
+    let mut report = Some(report);
+    let mut fail = |error| report.take().map_or((), |report| report(error));
     loop {
         for (trigger, obey) in [(Trigger::Resume, resume as fn()), (Trigger::Pause, pause)] {
-            if trigger.is_waiting(folder)? {
+            // A file server that fails once may answer the next time.
+            if trigger.is_waiting(folder).map_err(&mut fail) == Ok(true) {
                 obey();
-                trigger.clear(folder)?;
+                // One that stayed would be obeyed without end.
+                if let Err(error) = trigger.clear(folder) {
+                    return fail(error);
+                }
             }
         }
         thread::sleep(POLL);

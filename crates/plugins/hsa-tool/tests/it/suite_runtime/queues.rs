@@ -14,12 +14,10 @@ use crate::suite_runtime::{
 fn raw_queue(api: &Hsa, gpu: hsa_agent_t) -> *mut hsa_queue_t {
     let mut queue = ptr::null_mut();
     // SAFETY: `queue` takes the result.
-    assert_eq!(
-        unsafe {
-            api.hsa_queue_create(gpu, 64, HSA_QUEUE_TYPE_MULTI, None, ptr::null_mut(), 0, 0, &mut queue)
-        },
-        0
-    );
+    let status = unsafe {
+        api.hsa_queue_create(gpu, 64, HSA_QUEUE_TYPE_MULTI, None, ptr::null_mut(), 0, 0, &mut queue)
+    };
+    assert_eq!(status, 0);
     queue
 }
 
