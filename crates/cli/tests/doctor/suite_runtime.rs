@@ -35,7 +35,7 @@ fn it_describes_the_runtime_the_gpus_and_their_power_state() {
         findings(&outcome, "power"),
         [r#"warning: GPU 1 is at power level "auto", where traces may be empty or hang"#]
     );
-    assert!(findings(&outcome, "disassembler")[0].ends_with("libamd_comgr.so.2 for gfx942, gfx1100"));
+    assert_eq!(findings(&outcome, "disassembler"), ["ok: built in"]);
     assert!(findings(&outcome, "cores").iter().any(|finding| finding.contains("no GPU core on gfx11")));
 
     let text = run(&mut doctor(&sim, &[])).succeeded().stdout;
