@@ -1,7 +1,8 @@
 //! Statistics, causes, loops, findings and diffs of AMD GPU kernels.
 //!
 //! [`stats`] and [`explain`] fold over the waves of a dispatch as they are decoded, so their memory follows
-//! the size of the code and not of the trace. [`diff`] compares explanations. [`series`] has quantities
+//! the size of the code and not of the trace. [`diff`] compares explanations,
+//! [`listing`] annotates the code, and [`waves`] looks at single waves. [`series`] has quantities
 //! over time, and [`host`] the host's events. Every result can be serialized, and `wavetap-report` prints them.
 //!
 //! ```no_run
@@ -21,10 +22,12 @@
 pub mod diff;
 pub mod explain;
 pub mod host;
+pub mod listing;
 pub mod residency;
 pub mod series;
 pub mod stats;
 pub mod timeline;
+pub mod waves;
 
 // Both were released under these paths.
 pub use wavetap_crash as crash;

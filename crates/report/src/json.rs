@@ -9,17 +9,36 @@ use serde::{Serialize, Serializer};
 /// one is added.
 pub const SCHEMA: u32 = 1;
 
+#[derive(Serialize)]
+struct Document<T> {
+    schema: u32,
+    #[serde(flatten)]
+    body: T,
+}
+
 /// Writes `body`, which must serialise as an object, with `schema` as its first field.
 pub fn write(out: &mut (impl Write + ?Sized), body: &impl Serialize) -> io::Result<()> {
-    #[derive(Serialize)]
-    struct Document<T> {
-        schema: u32,
-        #[serde(flatten)]
-        body: T,
-    }
-
     serde_json::to_writer_pretty(&mut *out, &Document { schema: SCHEMA, body })?;
     writeln!(out)
+}
+
+/// The same on one line, for a reader who pays for each byte.
+pub fn write_compact(out: &mut (impl Write + ?Sized), body: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, &Document { schema: SCHEMA, body })?;
+    writeln!(out)
+}
+
+/// The body of a document that has one result for each dispatch.
+#[derive(Debug, Serialize)]
+pub struct Dispatches<D> {
+    dispatches: D,
+}
+
+impl<D> Dispatches<D> {
+    /// `dispatches` must serialise as an array.
+    pub fn new(dispatches: D) -> Self {
+        Self { dispatches }
+    }
 }
 
 /// An array whose items are made while it is written, and so are never all in memory. It can be written once.

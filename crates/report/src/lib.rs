@@ -17,7 +17,9 @@
 //! ```
 #![forbid(unsafe_code)]
 
+pub mod annotated;
 pub mod atomic;
+pub mod brief;
 pub mod catch;
 pub mod crash;
 mod csv;
@@ -41,6 +43,7 @@ pub mod tokens;
 mod verdict;
 #[cfg(feature = "viewer")]
 pub mod viewer;
+pub mod waves;
 
 pub use style::{Style, Tone};
 pub use table::{Column, Table};

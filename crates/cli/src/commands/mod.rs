@@ -9,7 +9,9 @@ mod disasm;
 mod doctor;
 mod explain;
 mod export;
+mod listing;
 mod manual;
+mod one_dispatch;
 mod pm4;
 #[cfg(target_os = "linux")]
 mod record;
@@ -18,6 +20,7 @@ mod tokens;
 #[cfg(target_os = "linux")]
 mod trigger;
 mod view;
+mod wave;
 
 use std::process::ExitCode;
 
@@ -29,6 +32,10 @@ pub enum Command {
     Stats(stats::Command),
     #[command(flatten)]
     Explain(explain::Command),
+    #[command(flatten)]
+    Listing(listing::Command),
+    #[command(flatten)]
+    Wave(wave::Command),
     #[command(flatten)]
     View(view::Command),
     #[command(flatten)]
@@ -63,6 +70,8 @@ impl Command {
             Self::Demo(command) => command.run(),
             Self::Stats(command) => command.run(),
             Self::Explain(command) => command.run(),
+            Self::Listing(command) => command.run(),
+            Self::Wave(command) => command.run(),
             Self::View(command) => command.run(),
             Self::Export(command) => command.run(),
             #[cfg(target_os = "linux")]

@@ -19,6 +19,18 @@ const ROOM_IN_PIECES: usize = 64;
 /// No instruction works for longer. It bounds what a corrupt duration can cost.
 const LONGEST_WORK: u64 = 512;
 
+/// Where exposed cycles are booked, by the row that they were lost with.
+pub trait Ledger {
+    fn expose(&mut self, row: u32, cause: Cause, cycles: u64);
+}
+
+impl Ledger for Vec<Row> {
+    #[inline]
+    fn expose(&mut self, row: u32, cause: Cause, cycles: u64) {
+        self[row as usize].expose(cause, cycles);
+    }
+}
+
 #[derive(Debug)]
 struct Stretch {
     cycles: Range<u64>,
@@ -54,7 +66,7 @@ impl Exposure {
     }
 
     /// Resolves a batch, if one is due. No more work will be reported before `horizon`.
-    pub fn advance(&mut self, horizon: u64, piece_length: usize, rows: &mut [Row]) {
+    pub fn advance(&mut self, horizon: u64, piece_length: usize, rows: &mut impl Ledger) {
         self.longest_piece = self.longest_piece.max(piece_length);
         let room = MOST_STRETCHES.max(ROOM_IN_PIECES * self.longest_piece);
         let is_due = self.open.len() >= (2 * self.left.0 + BATCH).min(room)
@@ -74,12 +86,18 @@ impl Exposure {
     }
 
     /// Resolves what is left, and gives the SIMD's busy cycles.
-    pub fn finish(&mut self, rows: &mut [Row]) -> u64 {
+    pub fn finish(&mut self, rows: &mut impl Ledger) -> u64 {
         self.resolve(u64::MAX, rows);
         self.forgotten_busy
     }
 
-    fn resolve(&mut self, horizon: u64, rows: &mut [Row]) {
+    /// The row of the earliest stretch that is not yet resolved.
+    pub fn oldest_open(&self) -> Option<u32> {
+        self.open.first().map(|stretch| stretch.row)
+    }
+
+    /// Resolves all that lies before `horizon`.
+    pub fn resolve(&mut self, horizon: u64, rows: &mut impl Ledger) {
         let Self { busy, open, forgotten, forgotten_busy, .. } = self;
         let horizon = horizon.max(*forgotten);
         open.retain_mut(|Stretch { cycles, row, cause }| {
@@ -92,7 +110,7 @@ impl Exposure {
                     covered += (unseen as f64 * *forgotten_busy as f64 / *forgotten as f64) as u64;
                 }
                 let exposed = (end - cycles.start).saturating_sub(covered);
-                rows[*row as usize].expose(*cause, exposed);
+                rows.expose(*row, *cause, exposed);
                 cycles.start = end;
             }
             !cycles.is_empty()

@@ -104,7 +104,12 @@ struct Visit {
     /// The time in the loop is counted up to here.
     counted: u64,
     iteration_start: Option<u64>,
+    /// How many iterations have begun.
+    begun: u64,
 }
+
+/// An iteration that has ended: the index of its loop's tally, its number and its cycles.
+pub type Lap = (u32, u64, Range<u64>);
 
 /// The loops that one wave is in.
 #[derive(Debug, Default)]
@@ -118,6 +123,8 @@ pub struct WaveLoops {
     /// The innermost loop in the current function.
     current: Option<u32>,
     last_exits: Vec<Option<u64>>,
+    /// Filled if it is set.
+    pub laps: Option<Vec<Lap>>,
 }
 
 impl WaveLoops {
@@ -171,6 +178,11 @@ impl WaveLoops {
         }
     }
 
+    /// Of the innermost loop, from 0. A wave that entered it in mid-body is in none until it passes the header.
+    pub fn iteration(&self) -> Option<u64> {
+        self.visits.last()?.begun.checked_sub(1)
+    }
+
     fn callers(&self) -> usize {
         self.calls.last().copied().unwrap_or(0)
     }
@@ -187,7 +199,9 @@ impl WaveLoops {
             tally.iterations += 1;
             if let Some(start) = visit.iteration_start.replace(now) {
                 tally.durations.add(now.saturating_sub(start));
+                self.laps.iter_mut().for_each(|laps| laps.push((visit.id, visit.begun - 1, start..now)));
             }
+            visit.begun += 1;
         }
     }
 
@@ -207,7 +221,7 @@ impl WaveLoops {
     }
 
     fn enter(&mut self, id: u32, now: u64, tally: &mut LoopTally) {
-        self.visits.push(Visit { id, counted: now, iteration_start: None });
+        self.visits.push(Visit { id, counted: now, iteration_start: None, begun: 0 });
         if self.last_exits.len() <= id as usize {
             self.last_exits.resize(id as usize + 1, None);
         }
@@ -227,6 +241,7 @@ impl WaveLoops {
             tally.count(visit.counted..now, &self.seat);
             if let Some(start) = visit.iteration_start {
                 tally.durations.add(now.saturating_sub(start));
+                self.laps.iter_mut().for_each(|laps| laps.push((visit.id, visit.begun - 1, start..now)));
             }
             self.last_exits[visit.id as usize] = Some(now);
         }

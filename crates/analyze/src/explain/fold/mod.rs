@@ -1,6 +1,7 @@
 //! Folds the records of one shader engine as they stream. Memory follows the code and the live waves.
 
 mod approach;
+mod backlog;
 pub mod barriers;
 mod busy;
 pub mod costs;

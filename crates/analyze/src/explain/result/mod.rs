@@ -3,6 +3,7 @@
 //! Cycle counts are sums over the traced waves unless their name says otherwise. Shares run from 0 to 1.
 
 mod code;
+mod execution;
 mod finding;
 mod instruction;
 mod machine;
@@ -15,6 +16,7 @@ use wavetap_store::{Origin, Verdict};
 pub use self::code::{
     Barrier, Block, LastArrival, LineCost, LineInfo, Loop, Looser, Phases, Producer, Site, SourceLine, Wait,
 };
+pub use self::execution::{Execution, ExecutionSink, Iteration, Source};
 pub use self::finding::{Confidence, Finding, FindingKind, Note, NoteKind, Remedy};
 pub use self::instruction::{AccessCost, FirstPass, HeldBy, InstructionCost};
 pub use self::machine::{
