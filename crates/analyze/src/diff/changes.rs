@@ -7,15 +7,17 @@ use super::{
     instructions, lines, pairing,
 };
 use crate::explain::noise::Grouped;
-use crate::explain::{Cause, Explanation, Finding, ratio};
+use crate::explain::{Cause, Explanation, Finding};
 
 pub fn between(before: Samples<'_>, after: Samples<'_>) -> DispatchDiff {
     let sides = Sides::new(&before, &after);
     let (old, new) = (before.typical, after.typical);
     let has_waves = old.waves.traced > 0 && new.waves.traced > 0;
     let has_code = has_waves && !old.instructions.is_empty() && !new.instructions.is_empty();
-    // Few findings can be made without code, so theirs would all seem to have come or gone.
-    let has_findings = has_waves && old.instructions.is_empty() == new.instructions.is_empty();
+    // Code that is missing or mostly unmatched is not judged, so all its findings would seem to have gone.
+    let has_findings = has_waves
+        && old.instructions.is_empty() == new.instructions.is_empty()
+        && old.is_mostly_matched() == new.is_mostly_matched();
     let loops = if has_code { pairing::loops(old, new) } else { Vec::new() };
     let pairs = if has_code { instructions::pair(old, new, &loops) } else { Vec::new() };
     let count = |wanted: fn(&&Pair) -> bool| pairs.iter().filter(wanted).count();
@@ -52,8 +54,7 @@ fn ranked<T>(mut items: Vec<T>, cycles: impl Fn(&T) -> Change) -> Vec<T> {
 /// The findings of the typical run of `one` that no run of `other` has.
 fn findings_only_in(one: &Samples<'_>, other: &Samples<'_>) -> Vec<Finding> {
     let others = || other.runs.iter().flat_map(|run| &run.findings);
-    let is_alone =
-        |finding: &&Finding| others().all(|other| (other.kind, other.cause) != (finding.kind, finding.cause));
+    let is_alone = |finding: &&Finding| others().all(|other| other.remedy != finding.remedy);
     one.typical.findings.iter().filter(is_alone).cloned().collect()
 }
 
@@ -125,7 +126,7 @@ fn figures(explanation: &Explanation, index: usize) -> LoopFigures {
         source: found.source.clone(),
         iterations_per_wave: explanation.per_wave(found.iterations),
         cycles_per_iteration: found.cycles_per_iteration.mean,
-        instructions_per_iteration: ratio(found.instructions, found.iterations),
+        instructions_per_iteration: found.instructions_per_iteration(),
         matrix_efficiency: found.matrix.map(|matrix| matrix.efficiency_per_simd),
     }
 }

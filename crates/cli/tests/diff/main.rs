@@ -5,7 +5,7 @@ mod support;
 use std::fs;
 
 use serde_json::{Value, json};
-use wavetap_testkit::assert_says;
+use wavetap_testkit::{assert_says, case};
 
 use crate::support::{Folder, waiting};
 
@@ -202,4 +202,32 @@ fn overviews_name_the_folder_and_a_note_is_printed_once() {
         assert_says(&all, &["rank0", "rank1", "rank2", "rank3", "rank4"]);
         assert_eq!(all.matches("rocprofv3's decoded output").count(), 1, "{all}");
     }
+}
+
+#[test]
+fn findings_that_go_and_come_are_named() {
+    let names = ["gfx950/aiter-triton-fp4gemm-skinny-hack0", "gfx950/hipkittens-mul-d2"];
+    let [Some(first), Some(second)] = names.map(case) else { return };
+    let folder = Folder::new();
+    first.copy_to(&folder.path().join("a"));
+    second.copy_to(&folder.path().join("b"));
+    let remedies = |findings: &Value| {
+        Vec::from_iter(
+            findings.as_array().unwrap().iter().map(|found| found["remedy"].as_str().unwrap().to_owned()),
+        )
+    };
+    let [a, b] = ["a", "b"].map(|side| {
+        remedies(&folder.run(&format!("explain {side} --format json")).json()["dispatches"][0]["findings"])
+    });
+    let only_in = |one: &[String], other: &[String]| {
+        Vec::from_iter(one.iter().filter(|it| !other.contains(it)).cloned())
+    };
+
+    let pair = folder.pair("a b");
+    assert_eq!(
+        [remedies(&pair["findings_gone"]), remedies(&pair["findings_new"])],
+        [only_in(&a, &b), only_in(&b, &a)]
+    );
+    assert_says(&folder.run("diff a b").ok(), &["Finding gone:"]);
+    assert_says(&folder.run("diff b a").ok(), &["New finding:"]);
 }

@@ -79,7 +79,8 @@ fn noise(pair: &DispatchDiff) -> Option<String> {
 }
 
 fn finding(finding: &Finding) -> String {
-    format!("{} (up to {:.0}%)", finding.title, 100.0 * finding.max_saving)
+    let saving = (finding.max_saving > 0.0).then(|| format!(", up to {:.0}%", 100.0 * finding.max_saving));
+    format!("{} ({}{})", finding.title, finding.remedy, saving.unwrap_or_default())
 }
 
 fn grid(pair: &DispatchDiff) -> Option<String> {
