@@ -113,6 +113,10 @@ pub fn layout_of(family: Family, space: &str, mnemonic: &str) -> Layout {
             }
         }
         ("image" | "sample", _) => image(family, space, mnemonic),
+        // With no operands before them, whichever modifier comes first has two spaces.
+        _ if mnemonic == "tensor_stop" => {
+            Layout { clusters: fields![7:1 48:1 50:5], ..memory(family, space) }
+        }
         _ => memory(family, space),
     }
 }

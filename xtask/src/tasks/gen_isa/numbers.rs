@@ -94,8 +94,14 @@ pub fn lookup(lines: &mut Lines, bits: u128, mask: u128, spelling: Spelling) -> 
     let below = with(0, mask, boundary - 1);
     let mut lower = usual(bits & !(mask ^ below), below, &shown, spelling);
     let mut upper = usual(bits | mask ^ below, below, &shown, spelling);
+    let garbled = with(bits, mask, 0x1234_0005);
+    let is_short = mask.count_ones() == 32
+        && lower
+            .1
+            .as_ref()
+            .is_some_and(|it| it.shown != mask || spelling(garbled) != Some(it.print(garbled)));
     for (entry, format) in [&mut lower, &mut upper] {
-        if let Some(format) = format.as_ref().filter(|format| format.shown != shown[0] && !is_long) {
+        if let Some(format) = format.as_ref().filter(|_| is_short) {
             *entry = by_low_half(lines, bits, mask, format, spelling);
         }
     }
@@ -110,20 +116,18 @@ pub fn lookup(lines: &mut Lines, bits: u128, mask: u128, spelling: Spelling) -> 
         let format = if value < boundary { &lower.1 } else { &upper.1 };
         let text = spelling(bits);
         // What `by_low_half` found does not hold where the high half is plain.
-        let is_plain = |format: &Format| format.shown == shown[0] || (65..=0xff).contains(&value);
-        let is_usual =
-            format.as_ref().is_some_and(|format| is_plain(format) && text == Some(format.print(bits)));
+        let is_plain = !is_short || (65..=0xff).contains(&value);
+        let is_usual = is_plain && format.as_ref().is_some_and(|format| text == Some(format.print(bits)));
         (!is_usual).then(|| text.into())
     })
 }
 
-/// A 16-bit operand shows the low half of its literal, but all of it where that half is an inline constant.
+/// A 16-bit operand shows its literal otherwise where the low half alone is an inline constant.
 fn by_low_half(lines: &mut Lines, bits: u128, mask: u128, format: &Format, spelling: Spelling) -> Entry {
-    Entry::Nested(with_exceptions(lines, format.shown, &[(0, format.entry())], |value| {
-        let bits = with(bits, format.shown, value);
-        Some(usual(bits, mask ^ format.shown, &[mask], spelling))
-            .filter(|(_, whole)| whole.is_some())
-            .map(|it| it.0)
+    let low_half = field(mask.trailing_zeros(), 16);
+    Entry::Nested(with_exceptions(lines, low_half, &[(0, format.entry())], |value| {
+        let (_, whole) = usual(with(bits, low_half, value), mask ^ low_half, &[mask], spelling);
+        whole.map(|whole| whole.entry())
     }))
 }
 

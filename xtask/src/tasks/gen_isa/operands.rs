@@ -13,6 +13,7 @@ use super::words::{Numbered, listed, punctuation, words};
 const TELLING: [u64; 17] = [1, 2, 25, 31, 63, 106, 124, 125, 126, 128, 235, 240, 248, 253, 257, 384, 511];
 /// The same for literals.
 const TELLING_LITERALS: [u64; 6] = [0x8765_4321, 0xfff0, 0x3c00, 0x3f80, 0x3f80_0000, 0x3ff0_0000];
+const ONE_HALF: u64 = 240;
 const LITERAL: u64 = 255;
 const LITERAL64: u64 = 254;
 
@@ -91,6 +92,11 @@ impl Operand {
         let choices = || (0..=largest(self.selectors)).map(|value| with(variant.bits, self.selectors, value));
         let mut samples = format!("{:x} {}", self.selectors, self.samples(variant, variant.bits));
         samples.extend(choices().map(|bits| format!("{:?}", self.plain_entry(variant, bits))));
+        if !variant.layout.fits_widths {
+            let constants =
+                choices().filter_map(|bits| self.word(variant, with(bits, self.field, ONE_HALF), 0));
+            samples.extend(constants);
+        }
         let lookup = learned.lookup(samples, |learned| {
             let entries: Vec<_> =
                 choices().map(|bits| Entry::Nested(self.values(learned, variant, bits))).collect();

@@ -10,6 +10,8 @@ use super::words::{listed, name, punctuation, words};
 
 /// Every value of a field is tried up to this many bits.
 const WIDEST_SWEPT: u32 = 11;
+/// As an inline constant, which LLVM takes some constants for.
+const MINUS_TEN: u64 = 0xca;
 /// The words that `wavetap-isa` has code for, as they have too many values for a table.
 const SPELLED_BY_CODE: [(&str, &str); 2] = [("offset:swizzle(", "swizzle"), ("dpp8:", "dpp8")];
 
@@ -155,7 +157,9 @@ impl<'a> Settings<'a> {
     fn lookup(&self, learned: &mut Learned, setting: &Setting) -> Lookup {
         let (bits, field) = (self.variant.bits, setting.field);
         let spelling = |bits| self.spelling(setting, bits);
-        let flips = [0, field].into_iter().chain(each_bit(field).take(WIDEST_SWEPT as usize));
+        let flips = [0, field, with(0, field, MINUS_TEN)]
+            .into_iter()
+            .chain(each_bit(field).take(WIDEST_SWEPT as usize));
         let samples = format!("{field:x} {:?}", flips.map(|flip| spelling(bits ^ flip)).collect::<Vec<_>>());
         if let Some((_, code)) = SPELLED_BY_CODE.iter().find(|(start, _)| samples.contains(start)) {
             return learned.lines.sparse(field, vec![(0, Entry::Format((*code).into()))]);

@@ -69,9 +69,16 @@ fn may_lack_text(instruction: &Instruction, text: &str) -> bool {
 }
 
 /// LLVM takes some opcodes' lane pattern for an inline constant if it has the value of one, and prints other lanes.
+/// It also lets a short literal pass beside a long one, and prints the long one twice, and it
+/// narrows a literal for an `f8f6f4` matrix as if it were a register.
 fn is_misprinted(instruction: &Instruction, text: &str) -> bool {
     let pattern = instruction.bits(8 * instruction.size() as u32 - 24, 24);
-    text.contains("dpp8:") && (128..256).contains(&pattern)
+    let has_source = |value| [32, 41, 50].into_iter().any(|low| instruction.bits(low, 9) == value);
+    let has_both_literals =
+        instruction.generation() == Generation::Gfx1250 && has_source(254) && has_source(255);
+    (text.contains("dpp8:") && (128..256).contains(&pattern))
+        || has_both_literals
+        || (text.contains("f8f6f4") && has_source(254))
 }
 
 #[test]
