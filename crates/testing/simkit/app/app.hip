@@ -123,6 +123,7 @@ void launch_graph(Context &context, int nodes) {
   Stream recorded;
   CHECK(hipStreamCreateWithFlags(&recorded, 0));
   CHECK(hipStreamBeginCapture(recorded, THIS_THREAD));
+  beta<<<1, WORKGROUP, 0, recorded>>>();
   for (int node = 0; node < nodes; node++) alpha<<<1, WORKGROUP, 0, recorded>>>();
   CHECK(hipStreamEndCapture(recorded, &graph));
   CHECK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));

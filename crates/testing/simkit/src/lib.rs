@@ -24,7 +24,8 @@
 //! | `child:STEP,STEP` | Runs itself as a child process, and waits for it |
 //! | `copy` | Copies to, on and from the GPU, and checks the bytes |
 //! | `download` | Copies from the GPU to pinned memory without waiting, behind the stream's kernels |
-//! | `graph:N`, `cooperative`, `lds:BYTES` | Launches `alpha` as a graph of N nodes, cooperatively, or with dynamic LDS |
+//! | `graph:N` | Launches a graph of `beta` and then N times `alpha` |
+//! | `cooperative`, `lds:BYTES` | Launches `alpha` cooperatively, or with dynamic LDS |
 //! | `pooled` | Stores to, copies through and frees memory from `hipMallocAsync` |
 //! | `hoard` | Allocates all the memory that the GPU says is free, but for 8 MiB |
 //! | `mix:SEED:N` | Takes N steps on several streams, as the seed and the thread's stream choose |

@@ -54,7 +54,8 @@ fn a_ring_of_256_in_which_every_dispatch_becomes_many_packets() {
 fn a_large_graph() {
     let Some(sim) = machine(&["gfx942"]) else { return };
     let sim = sim.inject(SLOW, BETA.name);
-    assert_unharmed(&sim, &[], "--kernel alpha --iterations 1,9000", "beta graph:9000");
+    // The earlier launches make the graph's end wrap round the ring.
+    assert_unharmed(&sim, &[], "--kernel alpha --iterations 1,9000", "repeat:7500:gamma sync graph:9000");
     assert_eq!(planted(&sim), [hits(ALPHA, 1); 2]);
 }
 

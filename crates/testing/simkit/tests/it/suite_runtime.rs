@@ -90,6 +90,6 @@ fn every_release_runs_graphs_cooperative_launches_and_pools() {
         let outcome = app(&sim, "graph:3 cooperative pooled download lds:4096").succeeded();
         assert_eq!(outcome.stdout, "done\n", "{release:?}");
         let kernels: Vec<_> = dispatches(&sim).into_iter().map(|dispatch| dispatch.kernel).collect();
-        assert_eq!(kernels, ["alpha", "alpha", "alpha", "alpha", "store", "alpha"], "{release:?}");
+        assert_eq!(kernels, ["beta", "alpha", "alpha", "alpha", "alpha", "store", "alpha"], "{release:?}");
     }
 }
