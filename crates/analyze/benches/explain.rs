@@ -1,4 +1,4 @@
-//! `explain` against `stats` on one thread, and its peak memory on a growing trace.
+//! `explain` against `stats` on one thread, and its peak memory on a growing trace. `-- speed` skips the latter.
 
 use std::fs::{self, File};
 use std::hint::black_box;
@@ -24,7 +24,7 @@ const GFX9_HEADER_BYTES: usize = 8;
 fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
     // Peak memory never falls, so it comes first.
-    if let Some(case) = case(CASES[0]) {
+    if let Some(case) = case(CASES[0]).filter(|_| !std::env::args().any(|argument| argument == "speed")) {
         let folder = tempfile::tempdir().unwrap();
         for repeats in [4, 40, 400] {
             let dispatch = open(&case, &[repeated(&case, repeats, folder.path())]);

@@ -44,7 +44,7 @@ pub fn write(out: &mut (impl Write + ?Sized), listing: &AnnotatedListing, style:
         let exposed = (row.cycles.exposed > 0)
             .then(|| format!("{:.0}%", 100.0 * row.cycles.exposed as f64 / row.cycles.total as f64));
         let cells = [
-            Some(format!("{:#x}", row.site.pc.address)),
+            Some(format!("{:#x}", row.site.address())),
             row.in_loop.filter(|_| loops_vary).map(|index| (index + 1).to_string()),
             hits_vary.then(|| grouped(row.hits)),
             row.cycles_per_hit.map(mean),
@@ -52,7 +52,7 @@ pub fn write(out: &mut (impl Write + ?Sized), listing: &AnnotatedListing, style:
             exposed,
             row.cause.map(cause_id),
             row.in_flight.map(mean),
-            row.waited_for.as_ref().map(|site| format!("{:#x}", site.pc.address)),
+            row.waited_for.as_ref().map(|site| format!("{:#x}", site.address())),
             Some(text(row)),
             row.site.source.as_ref().map(ToString::to_string),
         ];
@@ -68,7 +68,7 @@ fn text(row: &Row) -> String {
         let not_run = if row.hits == 0 { " not run" } else { "" };
         return format!("[{}{not_run}] {}", row.instructions, counts.join(", "));
     }
-    let text = text_with_branch_target(&row.site.text, row.site.pc.address);
+    let text = text_with_branch_target(&row.site.text, row.site.address());
     let inferred = if row.inferred_hits > 0 { " (inferred)" } else { "" };
     format!("{text}{inferred}")
 }

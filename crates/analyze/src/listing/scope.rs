@@ -172,5 +172,5 @@ fn site(pc: Pc, program: &Program, explanation: &Explanation) -> Option<Site> {
         .into_iter()
         .next()
         .and_then(|frame| Some(SourceLine { file: frame.file?, line: frame.line? }));
-    Some(Site { pc, text: program.text(pc)?, source })
+    Some(Site::new(program, pc, program.text(pc)?, source))
 }

@@ -292,3 +292,40 @@ fn raw_and_decoded_forms_agree_on_meetings_lines_and_findings() {
     }
     assert_eq!(raw.findings[0].remedy, decoded.findings[0].remedy);
 }
+
+#[test]
+fn code_placed_by_its_load_address_is_shown_at_its_address_in_the_file() {
+    let Some(case) = case("gfx1201/tinygrad-gemm-20260314-9620") else { return };
+    let (found, loaded_at) = (explain_case(&case), case.code_objects[0].load_address.unwrap());
+    let site = &found.findings[0].sites[0];
+    assert_eq!(site.address(), site.pc.address - loaded_at);
+    assert!(
+        found.findings[0].evidence.contains(&format!(" at {:#x}.", site.address())),
+        "{:?}",
+        found.findings[0]
+    );
+}
+
+#[test]
+fn inferred_barrier_waits_are_counted_at_their_instruction() {
+    let mut inferred = 0;
+    for case in cases("gfx1201") {
+        let dispatch = open_case(&case);
+        let by_decoder: u64 = dispatch
+            .decode(|_| TokenCycles::default())
+            .engines
+            .iter()
+            .map(|engine| engine.summary.inferred_waits)
+            .sum();
+        if by_decoder > 0 {
+            assert_eq!(
+                explain(&dispatch).instructions.iter().map(|at| at.inferred_hits).sum::<u64>(),
+                by_decoder,
+                "{}",
+                case.name
+            );
+        }
+        inferred += by_decoder;
+    }
+    assert!(inferred > 0 || cases("gfx1201").is_empty());
+}

@@ -92,3 +92,29 @@ fn a_cost_that_no_rule_explains_says_what_to_capture() {
     let [note] = &explanation.notes[..] else { panic!("{:?}", explanation.findings) };
     assert!(note.kind == NoteKind::Undecided && note.text.contains("Count L2 hits"), "{note:?}");
 }
+
+#[test]
+fn a_few_compute_units_do_not_saturate_memory() {
+    // The two request as much as the whole engine has a share of.
+    let body = [vec![(LOAD, 0); 4], vec![(WAIT, 440), ("v_mov_b32_e32 v4, v0", 0)]].concat();
+    let explanation = Script { units: 2, ..Script::new(&body) }.explain();
+    assert!(!explanation.main_measures().memory.unwrap().backed_up);
+    assert_eq!(explanation.findings[0].remedy, Remedy::FillGrid);
+}
+
+#[test]
+fn loads_that_pile_up_without_stalling_are_backed_up() {
+    let explanation =
+        looping(&[vec![(LOAD, 0); 24], vec![(WAIT, 2000), ("v_mov_b32_e32 v4, v0", 0)]].concat());
+    assert_eq!(remedies(&explanation), [Remedy::MoveFewerBytes]);
+}
+
+#[test]
+fn one_very_long_stall_is_neither_a_dependency_nor_a_queue() {
+    let body = [("v_mov_b32_e32 v8, v1", 0), ("v_mov_b32_e32 v9, v8", 4000), (LOAD, 6000), (WAIT, 100)];
+    let found = remedies(&Script { iterations: 1, ..Script::new(&body) }.explain());
+    assert!(
+        !found.contains(&Remedy::BreakDependencies) && !found.contains(&Remedy::CoalesceAccesses),
+        "{found:?}"
+    );
+}

@@ -222,7 +222,7 @@ fn fill_grid_that_leaves_units_empty() {
         Remedy::FillGrid,
         [3, 8].map(|units| Script { units, ..Script::new(&[(VALU, 0); 16]) }.explain()),
     );
-    assert!(found.evidence.contains("on 3 of their 9 CUs") && percent(found.max_saving) == 67.0, "{found:?}");
+    assert!(found.evidence.contains("on 3 of the 9 CUs") && percent(found.max_saving) == 67.0, "{found:?}");
 }
 
 #[test]

@@ -54,3 +54,13 @@ fn code_that_disagrees_with_the_trace_is_not_asked_for() {
         "{text}"
     );
 }
+
+#[test]
+fn totals_alone_give_their_causes_and_say_what_is_missing() {
+    let Some((text, remedies)) = explain("totals-only") else { return };
+    assert!(remedies.is_empty() && text.contains("Only totals are left"), "{text}");
+    assert!(
+        text.contains("waiting for global loads 98.0%") && text.contains("200 4 0x1000 s_waitcnt vmcnt(0)"),
+        "{text}"
+    );
+}

@@ -152,7 +152,7 @@ fn loop_cells(found: &LoopChange) -> [String; 5] {
 
 fn instruction_cells(found: &InstructionChange) -> [String; 3] {
     let address = |site: &Option<Site>, absent: &str| {
-        site.as_ref().map_or(absent.to_owned(), |site| format!("{:#x}", site.pc.address))
+        site.as_ref().map_or(absent.to_owned(), |site| format!("{:#x}", site.address()))
     };
     let sites = || found.after.iter().chain(&found.before);
     let text = match (&found.before, &found.after) {
@@ -162,7 +162,7 @@ fn instruction_cells(found: &InstructionChange) -> [String; 3] {
         }
         _ => sites()
             .next()
-            .map(|site| text_with_branch_target(&site.text, site.pc.address).into())
+            .map(|site| text_with_branch_target(&site.text, site.address()).into())
             .unwrap_or_default(),
     };
     let source = sites().find_map(|site| site.source.as_ref()).map(ToString::to_string);

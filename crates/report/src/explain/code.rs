@@ -64,8 +64,13 @@ impl Page<'_> {
             self.share(found.phases.epilogue),
             per_wave,
             per_simd,
-            found.source.as_ref().map_or_else(|| range(found.first, found.last), ToString::to_string),
+            found.source.as_ref().map_or_else(|| self.range(found.first, found.last), ToString::to_string),
         ]
+    }
+
+    fn range(&self, first: Pc, last: Pc) -> String {
+        let address = |pc: Pc| self.explanation.instruction(pc).map_or(pc.address, |at| at.site.address());
+        format!("{:#x}-{:#x}", address(first), address(last))
     }
 
     pub(super) fn source(&mut self) -> io::Result<()> {
@@ -137,7 +142,7 @@ impl Page<'_> {
                 grouped(block.hits),
                 grouped(block.instructions),
                 block.in_loop.map(|index| (index + 1).to_string()).unwrap_or_default(),
-                range(block.first, block.last),
+                self.range(block.first, block.last),
                 main_cause(&block.causes),
             ]);
         }
@@ -184,10 +189,6 @@ fn last_arrival(barrier: &Barrier) -> String {
         Some(cause) => cause.label(),
     };
     format!("wave {} in {}: {delay}", last.wave, number::percent(last.times as f64, barrier.meetings as f64))
-}
-
-fn range(first: Pc, last: Pc) -> String {
-    format!("{:#x}-{:#x}", first.address, last.address)
 }
 
 fn main_cause(causes: &Causes) -> String {

@@ -8,7 +8,7 @@ use wavetap_analyze::explain::{
 };
 
 use super::screen::Rank;
-use super::{Page, Rows, mean, percent};
+use super::{Page, Rows, mean, mean_of, percent};
 use crate::number::{self, counted, grouped};
 use crate::{Column, Table};
 
@@ -80,8 +80,8 @@ fn duration(explanation: &Explanation, occupancy: &Occupancy) -> String {
 fn waves(explanation: &Explanation) -> Option<String> {
     let waves = &explanation.waves;
     let (fastest, slowest) = (waves.fastest.as_ref()?, waves.slowest.as_ref()?);
-    let instructions = mean(explanation.per_wave(waves.instructions));
-    let typical = format!("mean {} cycles, {instructions} instructions", mean(waves.cycles.mean));
+    let instructions = mean_of(explanation.per_wave(waves.instructions), "instruction");
+    let typical = format!("mean {} cycles, {instructions}", mean(waves.cycles.mean));
     if fastest.cycles == slowest.cycles {
         return Some(typical);
     }

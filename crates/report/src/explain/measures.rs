@@ -6,7 +6,7 @@ use wavetap_analyze::explain::{Explanation, Limiter, Measures, MemoryUse, Pace, 
 use wavetap_core::number::rounded_size;
 
 use super::screen::Rank;
-use super::{Page, Rows, mean, percent};
+use super::{Page, Rows, mean, mean_of, percent};
 use crate::number::{counted, grouped};
 use crate::{Column, Table};
 
@@ -155,14 +155,10 @@ fn work(explanation: &Explanation) -> Option<String> {
             || counted(grid.units_used, unit),
             |all| format!("{} of {}", grid.units_used, counted(all, unit)),
         );
-        format!(
-            "{} {} on {units}",
-            mean(grid.rounds),
-            if mean(grid.rounds) == "1" { "round" } else { "rounds" }
-        )
+        format!("{} on {units}", mean_of(grid.rounds, "round"))
     });
     let parts = [
-        (each.count > 0).then(|| format!("{} instructions a wave{spread}", mean(each.mean))),
+        (each.count > 0).then(|| format!("{} a wave{spread}", mean_of(each.mean, "instruction"))),
         work.code_run.map(|share| format!("{} of the code ran", percent(share))),
         work.lanes_in_use.map(|share| format!("{} of lanes in use", percent(share))),
         grid,

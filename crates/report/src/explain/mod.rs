@@ -72,6 +72,12 @@ pub(crate) fn mean(value: f64) -> String {
     if tenths.abs() < 100 && tenths % 10 != 0 { format!("{value:.1}") } else { grouped(value.round() as i64) }
 }
 
+/// Such as `1 round` or `3.2 rounds`.
+fn mean_of(value: f64, noun: &str) -> String {
+    let number = mean(value);
+    format!("{number} {}", wavetap_core::number::plural(noun, number != "1"))
+}
+
 /// How much of a list a table shows. The default says nothing.
 #[derive(Clone, Copy, Default)]
 struct Rows {

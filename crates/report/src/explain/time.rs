@@ -86,7 +86,7 @@ impl Page<'_> {
                 steady.map(|_| mean(first_pass.cycles as f64 / first_pass.hits as f64)).unwrap_or_default();
             let figures =
                 [self.exposed(cycles.exposed), self.share(cycles.total), per_hit, first, grouped(*hits)];
-            let text = text_with_branch_target(&site.text, site.pc.address).into_owned();
+            let text = text_with_branch_target(&site.text, site.address()).into_owned();
             table.row(figures.into_iter().chain(cells(site, self.inferred(site, text))));
             if let Some(origin) = self.producer_cells(site).or_else(|| self.held_by_cells(instruction)) {
                 table.row(<[String; 5]>::default().into_iter().chain(origin));
@@ -149,7 +149,7 @@ impl Page<'_> {
 /// The address, `text` and the source line.
 pub fn cells(site: &Site, text: String) -> [String; 3] {
     [
-        format!("{:#x}", site.pc.address),
+        format!("{:#x}", site.address()),
         text,
         site.source.as_ref().map(ToString::to_string).unwrap_or_default(),
     ]

@@ -196,7 +196,7 @@ fn access_cost(program: &Program, operation: &Operation, line: &Line) -> Option<
 
 fn site(program: &Program, pc: Pc) -> Site {
     let source = program.frames(pc).iter().find_map(source_of);
-    Site { pc, text: program.text(pc).unwrap_or_default(), source }
+    Site::new(program, pc, program.text(pc).unwrap_or_default(), source)
 }
 
 /// The headers of the loops that were entered: each loop, and then the loops inside it.

@@ -9,7 +9,7 @@ use wavetap_isa::{Class, Counter};
 
 use crate::explain::graphs::Graphs;
 use crate::explain::hardware::Gpu;
-use crate::explain::{Cause, Explanation, HeldBy, InstructionCost, Looser, Wait};
+use crate::explain::{Cause, Explanation, HeldBy, InstructionCost, Looser, Wait, ratio};
 
 /// A search costs far more than an instruction's other figures, so only so many of each kind are made.
 const MOST_SEARCHES: usize = 256;
@@ -17,6 +17,8 @@ const MOST_SEARCHES: usize = 256;
 const SMALLEST_SHARE: f64 = 0.0002;
 /// An ALU result is ready within five issues on RDNA, and at once on gfx9 but for slow and matrix opcodes.
 const NEAR_PRODUCER: u32 = 4;
+/// Twice the slowest matrix opcode. No result or unit keeps a SIMD without work for longer.
+const LONGEST_DEPENDENCY: f64 = 128.0;
 
 pub fn add(explanation: &mut Explanation, graphs: &Graphs<'_>, gpu: &Gpu) {
     let smallest = (SMALLEST_SHARE * explanation.traced_cycles() as f64) as u64;
@@ -62,26 +64,24 @@ impl<'a> Flows<'a> {
 
     fn held_by(&mut self, at: &InstructionCost) -> Option<HeldBy> {
         let program = self.graphs.program;
-        let producers = self.around(at.site.pc).producers(at.site.pc);
+        let producers = self.around(at.site.pc).producers_within(at.site.pc, NEAR_PRODUCER);
         // A load's result is waited for at a wait instruction, and not at its user.
         let is_alu = |pc| {
             program.instruction(pc).is_some_and(|found| {
                 matches!(found.class, Class::VectorAlu | Class::ScalarAlu | Class::Matrix)
             })
         };
-        let near = producers
-            .found
-            .iter()
-            .take_while(|link| link.distance <= NEAR_PRODUCER)
-            .find(|link| is_alu(link.pc));
+        let near = producers.found.iter().find(|link| is_alu(link.pc));
         let is_mostly_idle =
             at.causes[Cause::Idle].total > at.causes.sum_of(Cause::may_be_dependency).total / 2;
         match near {
             _ if is_mostly_idle && at.cold_cycles(Cause::Idle) > at.causes[Cause::Idle].total / 2 => {
                 Some(HeldBy::Fetch)
             }
+            _ if ratio(at.causes.sum_of(Cause::may_be_dependency).exposed, at.hits) > LONGEST_DEPENDENCY => {
+                is_mostly_idle.then_some(HeldBy::Fetch)
+            }
             Some(link) => Some(HeldBy::Producer(link.pc)),
-            None if !producers.is_complete && producers.found.is_empty() => None,
             None if is_mostly_idle => Some(HeldBy::Fetch),
             None => Some(HeldBy::Unit),
         }

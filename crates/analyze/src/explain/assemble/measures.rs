@@ -214,6 +214,7 @@ impl Part<'_> {
         let for_memory = |cause| matches!(cause, Cause::WaitLoad | Cause::WaitStore | Cause::StallVmem);
         let demand = use_of_bandwidth(&memory, scale).map(|bandwidth_used| Demand {
             bandwidth_used,
+            fill: scale.fill,
             stalled: ratio(self.causes[Cause::StallVmem].total, self.wave_cycles),
             exposed: ratio(self.causes.sum_of(for_memory).exposed, self.wave_cycles),
             has_matrix_work: sums.matrix_cycles > 0.0,

@@ -2,7 +2,7 @@
 
 use crate::explain::hardware::Gpu;
 use crate::explain::words::percent;
-use crate::explain::{Cause, Explanation, Finding, Limiter, Note, NoteKind, Remedy};
+use crate::explain::{Cause, Explanation, Finding, FindingKind, Limiter, Note, NoteKind, Remedy};
 
 /// With a unit this busy, no change that leaves its work alone saves a tenth.
 const NEAR_LIMIT: f64 = 0.9;
@@ -69,8 +69,8 @@ fn unexplained_cost(explanation: &Explanation, findings: &[Finding]) -> Option<S
     let cost = explanation.causes.ranked().into_iter().max_by_key(|cost| cost.exposed_cycles)?;
     let exposed = Some(explanation.share(cost.exposed_cycles)).filter(|&share| share >= LARGE_COST)?;
     let is_explained = |finding: &Finding| {
-        finding.cause == Some(cost.cause)
-            || (finding.max_saving >= exposed / 2.0 && finding.remedy != Remedy::FillGrid)
+        let is_about_time_lost = !matches!(finding.kind, FindingKind::Issue | FindingKind::Occupancy);
+        finding.cause == Some(cost.cause) || (is_about_time_lost && finding.max_saving >= exposed)
     };
     if findings.iter().any(is_explained) || near_limit(explanation).is_some() {
         return None;

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use serde::Serialize;
-use wavetap_core::Pc;
+use wavetap_core::{GpuAddress, Pc};
+use wavetap_store::Program;
 
 use super::{MatrixUse, Measures};
 use crate::explain::{Cause, Causes, Cycles, Distribution, ratio};
@@ -38,6 +39,9 @@ pub struct Site {
     /// Its address.
     #[serde(flatten)]
     pub pc: Pc,
+    /// Its address in the code object's file, where `pc` is an address in GPU memory and so differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_address: Option<GpuAddress>,
     /// Its disassembly.
     pub text: String,
     /// Its innermost source line.
@@ -45,16 +49,26 @@ pub struct Site {
 }
 
 impl Site {
+    pub(crate) fn new(program: &Program, pc: Pc, text: String, source: Option<SourceLine>) -> Self {
+        let file_address = Some(program.file_address(pc)).filter(|&address| address != pc.address);
+        Self { pc, file_address: file_address.map(GpuAddress), text, source }
+    }
+
     /// The first word of the disassembly.
     pub fn mnemonic(&self) -> &str {
         self.text.split(' ').next().unwrap_or_default()
     }
 
+    /// The address that text shows, which is the one that `disasm` lists.
+    pub fn address(&self) -> u64 {
+        self.file_address.map_or(self.pc.address, |address| address.0)
+    }
+
     /// The address, followed by the source line if there is one: `0x22c4 (gemm.py:151)`.
     pub fn place(&self) -> String {
         match &self.source {
-            Some(source) => format!("{:#x} ({source})", self.pc.address),
-            None => format!("{:#x}", self.pc.address),
+            Some(source) => format!("{:#x} ({source})", self.address()),
+            None => format!("{:#x}", self.address()),
         }
     }
 }

@@ -44,6 +44,10 @@ pub fn find(region: &Region<'_>) -> Option<Draft> {
             FindingKind::Nop,
             "Put independent work between the result and its use, such as another accumulator's.",
         ),
+        class if class.is_memory() => (
+            FindingKind::Idle,
+            "Compute the addresses first or use immediate offsets, so that the accesses come together.",
+        ),
         Class::Matrix => (FindingKind::Stall, "Alternate between independent accumulators."),
         _ => (
             FindingKind::Idle,

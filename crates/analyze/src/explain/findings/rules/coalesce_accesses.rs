@@ -11,6 +11,8 @@ const STALLED: f64 = 0.1;
 const LOW_RATE: f64 = 0.5;
 /// Lanes that are spread over twice the lines take twice as long.
 const SLOW_PACE: f64 = 2.0;
+/// Fewer accesses than this make no queue: their stalls are misses of the TLB.
+const FEWEST_ACCESSES: u64 = 32;
 
 pub fn find(region: &Region<'_>) -> Option<Draft> {
     let memory = region.memory()?;
@@ -28,7 +30,9 @@ pub fn find(region: &Region<'_>) -> Option<Draft> {
     {
         return None;
     }
-    let at = loss.at()?;
+    let accesses: u64 =
+        region.instructions.iter().filter(|at| at.traffic().is_global()).map(|at| at.hits).sum();
+    let at = loss.at().filter(|_| accesses >= FEWEST_ACCESSES)?;
     let pace = pace.map(|pace| {
         format!(
             " The CU takes one every {}, where adjoining addresses need {}.",

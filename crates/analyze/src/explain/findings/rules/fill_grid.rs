@@ -5,8 +5,10 @@ use crate::explain::findings::kernel::Kernel;
 use crate::explain::words::{counted, number, percent};
 use crate::explain::{Confidence, FindingKind, Grid, Occupancy, ratio};
 
-/// Products of one chip differ by a few compute units, so only a smaller share than this is too few.
+/// Most products of one chip differ by a few compute units, so only a smaller share than this is too few.
 const FEW_UNITS: f64 = 0.8;
+/// A cut-down product, such as the MI308X, has no fewer than this share.
+const SURELY_FEW_UNITS: f64 = 0.5;
 /// Equal waves that start together end within 5% of the duration.
 const UNFILLED: f64 = 0.05;
 /// Beyond this many rounds, workgroups drift apart and the last round is at most an eighth.
@@ -49,14 +51,13 @@ fn few_units(kernel: &Kernel<'_>, occupancy: &Occupancy, grid: Grid) -> Option<D
     let saving = Saving { expected: divisible * HALF.min(1.0 - fill), most: divisible * (1.0 - fill) };
     let unit = if kernel.gpu.family.units_per_place == 1 { "CU" } else { "WGP" };
     let evidence = format!(
-        "The traced engines ran {} in all, on {} of their {}.",
+        "The traced engines ran {} in all, on {} of the {} that they have on the usual product.",
         counted(occupancy.waves as f64, "wave"),
         grid.units_used,
         counted(grid.units? as f64, unit),
     );
     let advice = "Launch more and smaller workgroups, as with smaller tiles or split-K, or run other kernels beside it.";
-    let confidence =
-        if kernel.explanation.target.is_some() { Confidence::Measured } else { Confidence::Likely };
+    let confidence = if fill < SURELY_FEW_UNITS { Confidence::Measured } else { Confidence::Likely };
     Some(draft(
         FindingKind::Occupancy,
         confidence,
