@@ -69,6 +69,10 @@ fn the_code_that_ran_is_found_in_a_host_program() {
         "gfx942",
         "the trace's header tells the GPUs apart"
     );
+    folder
+        .write("run/venv/libadd.so", folder.bytes("app"))
+        .run("stats run --strict")
+        .fails_with(3, &["--code 4"]);
     assert_eq!(kernel(folder.write("run/libadd.so.1", folder.bytes("app")), "run"), "add");
     folder
         .run(&format!("stats run --strict --code 4={}", host.display()))

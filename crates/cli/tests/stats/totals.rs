@@ -53,7 +53,7 @@ fn a_table_or_a_listing_alone_gives_its_totals_once() {
 #[test]
 fn a_table_that_a_spreadsheet_saved_is_read_or_its_fault_is_named() {
     let saved = "\u{feff}My run;;\r\n\r\nSource;codeobj;Vaddr;Instruction;Hitcount;Latency;Stall;Idle\r\n\
-        ;1;4100;s_endpgm;4;16;0;0\r\n;;;;;;;\r\na,b.hip:3;1;4096;s_waitcnt vmcnt(0);4;800;800;0\r\nk;1;4096;\"; k\";0;0;0;0\r\n";
+        ;1;4100;s_endpgm;4;16;0;0\r\n;;;;;;;\r\na,b.hip:3;1;4096;s_waitcnt vmcnt(0);4;800.0;800;0\r\nk;1;4096;\"; k\";0;0;0;0\r\n";
     let folder = Folder::new();
     assert_totals(folder.write(TABLE, saved), ".");
     folder
@@ -82,6 +82,9 @@ fn files_with_such_names_add_no_dispatch_to_a_capture() {
     folder.write(TABLE, CSV).write("stats_mine.csv", CSV).write("notes/stats_2024.csv", "a,b\n");
     folder.write("site/code.json", r#"{"name": "a package"}"#);
     assert_eq!(folder.dispatches(". --strict").len(), 1);
+
+    let renamed = Folder::new();
+    assert_totals(renamed.write(TABLE, CSV).write("after/code.json", code().to_string()), ".");
 }
 
 #[test]

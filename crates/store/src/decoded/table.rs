@@ -77,6 +77,8 @@ impl Fields<'_> {
 
     fn number<T: FromStr>(&self, name: &str) -> Result<T, String> {
         let text = self.text(name).unwrap_or_default();
-        text.parse().map_err(|_| format!("expected {name} as plain digits, found {text:?}"))
+        // A data frame writes whole numbers so. Three zeros might be a thousand.
+        let digits = text.strip_suffix(".0").or(text.strip_suffix(".00")).unwrap_or(text);
+        digits.parse().map_err(|_| format!("expected {name} as plain digits, found {text:?}"))
     }
 }

@@ -76,11 +76,16 @@ impl Walk {
     }
 
     /// The code of this folder, what the user named, and that of folders without traces directly above it or
-    /// anywhere below, where a compiler's cache may lie.
+    /// anywhere below, where a compiler's cache may lie. Programs below are left out: a Python environment has
+    /// gigabytes of them.
     pub fn code_near<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Extent> {
         let near = self.below(path).chain(path.parent().and_then(|parent| self.folders.get(parent)));
         let near = near.filter(move |listed| listed.folder.path() == path || listed.traces.is_empty());
-        self.named_code.iter().chain(near.flat_map(|listed| &listed.code)).chain(&self.named_caches)
+        let near = near.flat_map(move |listed| {
+            let is_below = !path.starts_with(listed.folder.path());
+            listed.code.iter().filter(move |file| !is_below || names::has_name_of_code(file.path()))
+        });
+        self.named_code.iter().chain(near).chain(&self.named_caches)
     }
 
     fn below<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Listed> {

@@ -13,6 +13,7 @@ use wavetap_codeobj::{Frame, KernelMetadata};
 use wavetap_core::{Generation, Pc, Target};
 use wavetap_decode::Line;
 use wavetap_isa::{Access, Class, Instruction, WaitCounts};
+use wavetap_unpack::plain_name;
 
 pub(crate) use self::files::{CodeFile, CodeFiles, Outline};
 pub(crate) use self::objects::Objects;
@@ -175,9 +176,10 @@ impl Program {
         self.source_copies.find(file)
     }
 
-    /// The path of a [`source_file`](Self::source_file), unless that lies in an archive.
+    /// The path of a [`source_file`](Self::source_file), unless that is compressed or lies in an archive.
     pub fn source_copy(&self, file: &str) -> Option<PathBuf> {
-        self.source_file(file).filter(|copy| copy.member().is_none()).map(|copy| copy.path().to_owned())
+        let is_plain = |copy: &Extent| copy.member().is_none() && plain_name(copy.path()) == copy.path();
+        self.source_file(file).filter(is_plain).map(|copy| copy.path().to_owned())
     }
 
     /// The address that a disassembly of its code object gives the instruction at `pc`. It differs from the

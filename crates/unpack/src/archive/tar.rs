@@ -7,6 +7,7 @@ use tar::EntryType;
 
 use super::member::{Coding, Member, Storage};
 use super::{Archive, check_count, enclosed};
+use crate::{Error, limit};
 
 /// A file takes a header, and is padded to a multiple of this.
 const BLOCK_BYTES: u64 = 512;
@@ -35,9 +36,17 @@ pub(super) fn list(file: File, storage: &Arc<Storage>, archive: &mut Archive) ->
         archive.add(&name, Member { storage: storage.clone(), start, size: entry.size(), coding });
         Ok(())
     });
+    let (limit, mut linked_bytes) = (limit(storage.packed_size), 0_u64);
     for (name, kind, target) in links {
         match linked(archive, &name, kind, &target) {
-            Some(member) => archive.add(&name, member),
+            Some(member) => {
+                // Each link is read as a file of its own.
+                linked_bytes += member.size.min(size);
+                if linked_bytes > limit {
+                    return Err(Error::TooLarge { limit }.into());
+                }
+                archive.add(&name, member);
+            }
             None => {
                 tracing::debug!("leaving out {name}, a link to {target}, which is no file of the archive")
             }

@@ -116,3 +116,16 @@ fn a_zip_that_claims_too_much_is_refused_unread() {
     bytes[entry + SIZE_FIELD..][..4].copy_from_slice(&(1u32 << 30).to_le_bytes());
     assert!(matches!(refusal(&Archive::open(&saved(&bytes).1).unwrap_err()), Error::TooLarge { .. }));
 }
+
+#[test]
+fn links_cannot_multiply_a_file_beyond_the_limit() {
+    const FILE_BYTES: usize = 1 << 20;
+    let mut builder = tar::Builder::new(Vec::new());
+    builder.append(&header("file", FILE_BYTES), &vec![0; FILE_BYTES][..]).unwrap();
+    let mut link = header("link", 0);
+    link.set_entry_type(tar::EntryType::Link);
+    (0..300).for_each(|number| builder.append_link(&mut link, number.to_string(), "file").unwrap());
+    let archive = Archive::open(&saved(&zstd(&builder.into_inner().unwrap())).1).unwrap();
+    assert!(matches!(refusal(&archive.damage.unwrap()), Error::TooLarge { .. }));
+    assert_eq!(archive.members.len(), 1 + 256);
+}
