@@ -5,6 +5,6 @@ use libfuzzer_sys::fuzz_target;
 use wavetap_fuzz::{commands, folder, seeds};
 
 fuzz_target!(
-    init: seeds::plant("capture", || seeds::tours().chain([seeds::demo_capture()])),
-    |input: &[u8]| commands::run_all(folder::unpack(input).path())
+    init: seeds::plant("capture", || seeds::tours().chain([seeds::demo_capture(), seeds::demo_with_spare_code()])),
+    |input: &[u8]| commands::run(&folder::unpack(input), input)
 );

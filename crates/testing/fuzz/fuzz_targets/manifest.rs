@@ -20,7 +20,7 @@ fn recordings() -> impl Iterator<Item = Vec<u8>> {
 
 fuzz_target!(
     init: seeds::plant("manifest", recordings),
-    |input: &[u8]| commands::run_all(folder::unpack(input).path())
+    |input: &[u8]| commands::run(&folder::unpack(input), input)
 );
 
 fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {

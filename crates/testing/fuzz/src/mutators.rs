@@ -49,3 +49,12 @@ fn replace_number(text: &[u8], seed: usize, number: i128) -> Option<Vec<u8>> {
     runs[numbers[seed.checked_rem(numbers.len())?]] = digits.as_bytes();
     Some(runs.concat())
 }
+
+/// For files of offsets that must also be tried cut short or grown.
+pub fn mostly_in_place(buffer: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    const ODDS: u32 = 8;
+    match seed % ODDS {
+        0 => fuzzer_mutate(buffer, size, max_size),
+        _ => in_place(buffer, size, max_size, seed / ODDS),
+    }
+}

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use wavetap::store::{Capture, Options};
 use wavetap_testkit::{cases, read};
 
 use crate::folder;
@@ -33,7 +32,8 @@ pub fn traces() -> impl Iterator<Item = Vec<u8>> {
     paths.map(read).chain([wavetap_demo::trace()]).map(shortened)
 }
 
-fn shortened(mut trace: Vec<u8>) -> Vec<u8> {
+/// The start of a trace.
+pub fn shortened(mut trace: Vec<u8>) -> Vec<u8> {
     trace.truncate(TRACE_BYTES);
     trace
 }
@@ -45,6 +45,28 @@ pub fn demo_capture() -> Vec<u8> {
         ("1_code_object_id_1.out", wavetap_demo::CODE_OBJECT),
         ("1_1_shader_engine_0_1.att", &trace),
     ])
+}
+
+/// The demo's capture with code that no name ties to it, so that it must be searched for.
+pub fn demo_with_spare_code() -> Vec<u8> {
+    let trace = shortened(wavetap_demo::trace());
+    folder::pack([("gemm.hsaco", &bundle(wavetap_demo::CODE_OBJECT)), ("se0.att", &trace)])
+}
+
+/// An offload bundle of one code object for gfx942.
+pub fn bundle(object: &[u8]) -> Vec<u8> {
+    const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+    const ID: &[u8] = b"hipv4-amdgcn-amd-amdhsa--gfx942";
+    let start = MAGIC.len() + size_of::<[u64; 4]>() + ID.len();
+    let index = [1, start, object.len(), ID.len()].map(|number| (number as u64).to_le_bytes());
+    [MAGIC, index.as_flattened(), ID, object].concat()
+}
+
+/// A zstd frame that stores fewer than 128 KiB as they are, so that a change to it is a change to them.
+pub fn stored_zstd(bytes: &[u8]) -> Vec<u8> {
+    let size = bytes.len() as u32;
+    let last_raw_block = (size << 3 | 1).to_le_bytes();
+    [&b"\x28\xb5\x2f\xfd\xa0"[..], &size.to_le_bytes(), &last_raw_block[..3], bytes].concat()
 }
 
 /// A folder for each trace of the synthetic tours, which cover every family and record.
@@ -63,8 +85,10 @@ pub fn tours() -> impl Iterator<Item = Vec<u8>> {
 /// The `ui_output_*` directory of a capture.
 pub fn decoded(capture: &[u8]) -> Vec<u8> {
     let (input, output) = (folder::unpack(capture), tempfile::tempdir().unwrap());
-    let capture = Capture::open(&[input.path().to_owned()], &Options::default()).unwrap();
+    let capture = wavetap::open(input).unwrap();
     let exported = wavetap::report::export::write_rocprof(&capture.dispatches, output.path(), false).unwrap();
     let files = folder::files_in(exported.paths.iter().find(|path| path.is_dir()).unwrap());
-    folder::pack(files.into_iter().filter(|(name, _)| !name.starts_with("wstates")))
+    let is_wanted =
+        |name: &str| !name.starts_with("wstates") && (!name.contains("_wv") || name.contains("_sl0_wv0"));
+    folder::pack(files.into_iter().filter(|(name, _)| is_wanted(name)))
 }
