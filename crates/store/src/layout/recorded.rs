@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use wavetap_capture::{EngineStatus, Manifest};
+use wavetap_capture::{EngineStatus, INCOMPLETE_FILE, Manifest};
 
 use super::Found;
 use super::walk::Listed;
@@ -11,7 +11,6 @@ use crate::{Doubt, Error, Extent, text};
 
 /// Room for some 100,000 traced dispatches.
 const MOST_MANIFEST_BYTES: u64 = 256 << 20;
-const INCOMPLETE_FILE: &str = "INCOMPLETE";
 
 /// Describes the dispatches that were `found` beside a manifest, and gives the problems that belong to none.
 pub(super) fn describe(file: &Extent, listed: &Listed, found: &mut [Found]) -> Vec<Error> {
