@@ -11,6 +11,8 @@ const MAX_BINS: usize = 1024;
 pub struct Bins {
     origin: i64,
     width_bits: u32,
+    /// The most bins, if not the usual number.
+    limit: Option<usize>,
     sums: Vec<f64>,
 }
 
@@ -18,6 +20,11 @@ impl Bins {
     /// Time before `origin` is not counted.
     pub fn starting_at(origin: i64) -> Self {
         Self { origin, ..Self::default() }
+    }
+
+    /// The same with at most `limit` bins.
+    pub(crate) fn with_limit(origin: i64, limit: usize) -> Self {
+        Self { origin, limit: Some(limit.max(2)), ..Self::default() }
     }
 
     /// Whether nothing has been added.
@@ -31,7 +38,7 @@ impl Bins {
         if from >= to || rate == 0.0 {
             return;
         }
-        while (to - 1) >> self.width_bits >= MAX_BINS as u64 {
+        while (to - 1) >> self.width_bits >= self.limit.unwrap_or(MAX_BINS) as u64 {
             self.sums = self.sums.chunks(2).map(|pair| pair.iter().sum()).collect();
             self.width_bits += 1;
         }

@@ -26,6 +26,11 @@ pub fn check_folder(path: &Path) -> Result<(), &'static str> {
     Ok(())
 }
 
+/// The code objects that options name.
+pub fn code_files(options: &input::Options) -> impl Iterator<Item = &PathBuf> {
+    options.code.iter().map(|(_, file)| file).chain(options.code_at.iter().map(|(_, file)| file))
+}
+
 /// A place for one file.
 pub struct File<'a> {
     /// None for standard output.
@@ -36,15 +41,22 @@ pub struct File<'a> {
 impl<'a> File<'a> {
     /// Refuses a place where something would be lost, before any work is done.
     pub fn new(path: &'a Path, kind: Kind, input: &input::Arguments) -> anyhow::Result<Self> {
+        Self::apart_from(path, kind, input.paths.iter().chain(code_files(&input.options)).cloned())
+    }
+
+    /// The same for a command that names its inputs in its own way.
+    pub fn apart_from(
+        path: &'a Path,
+        kind: Kind,
+        inputs: impl Iterator<Item = PathBuf>,
+    ) -> anyhow::Result<Self> {
         prepare()?;
         let file = Self { path: Some(path).filter(|path| path.as_os_str() != STANDARD_OUTPUT), kind };
         if file.path.is_none() && kind != Kind::Page && io::stdout().is_terminal() {
             return Err(status::usage("will not write binary data to a terminal"))
                 .advise("redirect the output, or give -o a file");
         }
-        let code = input.options.code.iter().map(|(_, file)| file);
-        let code_at = input.options.code_at.iter().map(|(_, file)| file);
-        file.spare(input.paths.iter().chain(code).chain(code_at).cloned())?;
+        file.spare(inputs)?;
         Ok(file)
     }
 

@@ -1,7 +1,10 @@
-//! The size of the million-instruction page, and how fast it is made, opened and panned.
+//! The size of the million-instruction page, and how fast it is made, opened and panned; and how fast
+//! a page of 10,000 loops opens.
 
 #[path = "../tests/viewer/browser.rs"]
 mod browser;
+#[path = "../tests/viewer/many_loops.rs"]
+mod many_loops;
 
 use std::time::Instant;
 
@@ -18,7 +21,10 @@ fn main() {
     write_file(&path, |out| page.write(out)).unwrap();
     println!("{} bytes, made in {:.2?}", grouped(path.metadata().unwrap().len()), started.elapsed());
 
+    let loops = folder.path().join("loops.html");
+    write_file(&loops, |out| many_loops::page().write(out)).unwrap();
+
     if let Some(mut script) = browser::script("speed") {
-        assert!(script.arg(path).status().unwrap().success());
+        assert!(script.args([path, loops]).status().unwrap().success());
     }
 }

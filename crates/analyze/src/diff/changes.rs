@@ -93,7 +93,7 @@ impl Sides<'_> {
             .collect()
     }
 
-    fn instructions(&self, pairs: &[Pair]) -> Vec<InstructionChange> {
+    pub(super) fn instructions(&self, pairs: &[Pair]) -> Vec<InstructionChange> {
         let change = |pair: &Pair| {
             let sides = [(self.before, pair.before), (self.after, pair.after)];
             let [old, new] =

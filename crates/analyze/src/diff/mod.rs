@@ -20,12 +20,14 @@
 mod changes;
 mod instructions;
 mod lines;
+mod listing;
 mod matching;
 mod mix;
 mod pairing;
 mod result;
 mod samples;
 
+pub use self::listing::listing;
 pub use self::pairing::{Outline, Partners, Position, pair};
 pub use self::result::*;
 use self::samples::Samples;
@@ -51,10 +53,5 @@ pub fn diff(before: &[Explanation], after: &[Explanation]) -> Diff {
 
 /// Compares the runs of one dispatch on each side, unless a side has none.
 pub fn compare(before: &[&Explanation], after: &[&Explanation]) -> Option<DispatchDiff> {
-    Some(match (before, after) {
-        ([before], [after]) => {
-            changes::between(Samples::of_workgroups(before), Samples::of_workgroups(after))
-        }
-        _ => changes::between(Samples::of_runs(before)?, Samples::of_runs(after)?),
-    })
+    Samples::of_sides(before, after).map(|[before, after]| changes::between(before, after))
 }

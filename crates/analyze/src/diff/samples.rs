@@ -20,6 +20,14 @@ pub struct Samples<'a> {
 }
 
 impl<'a> Samples<'a> {
+    /// Both sides with samples of one kind, unless one has no run.
+    pub fn of_sides(before: &[&'a Explanation], after: &[&'a Explanation]) -> Option<[Self; 2]> {
+        Some(match (before, after) {
+            ([before], [after]) => [Self::of_workgroups(before), Self::of_workgroups(after)],
+            _ => [Self::of_runs(before)?, Self::of_runs(after)?],
+        })
+    }
+
     pub fn of_workgroups(run: &'a Explanation) -> Self {
         let (causes, waves) = (run.waves.grouped_causes, run.waves.group_sizes);
         Self { runs: vec![run], typical: run, causes, waves, by_run: None }

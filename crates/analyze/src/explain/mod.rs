@@ -31,6 +31,7 @@ mod words;
 
 use wavetap_store::Dispatch;
 
+pub use self::assemble::lines::line_carriers;
 pub use self::cause::{Cause, CauseCost, Causes, Cycles};
 pub use self::distribution::{Bucket, Distribution};
 pub use self::fold::executions::*;

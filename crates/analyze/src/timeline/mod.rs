@@ -3,12 +3,15 @@
 //! Give each engine a [`Recorder`] as its sink, and the recorders to [`Timeline::new`].
 
 mod counts;
+mod usage;
 
 use wavetap_core::Cycle;
-use wavetap_decode::{CounterSample, Listing, Occupancy, RealtimeSample, Sink, Summary, WavePiece};
+use wavetap_decode::{CounterSample, Listing, Occupancy, RealtimeSample, Sink, Summary, Wave, WavePiece};
 use wavetap_store::clock::{Clock, ClockSamples, Clocks};
 
 pub use self::counts::{CountChange, CountChanges, counts};
+pub use self::usage::{Usage, UsageRecorder};
+use crate::explain::Explanation;
 use crate::residency::Residency;
 use crate::series::{Bins, counter_rates};
 
@@ -21,9 +24,16 @@ pub struct Recorder {
     realtime: ClockSamples,
 }
 
+impl Recorder {
+    /// Notes a traced wave, for a pass whose waves do not come through the [`Sink`].
+    pub fn traced(&mut self, wave: &Wave) {
+        self.first_traced = self.first_traced.into_iter().chain([wave.begin]).min();
+    }
+}
+
 impl Sink for Recorder {
     fn wave(&mut self, piece: &WavePiece<'_>, _: &Listing) {
-        self.first_traced = self.first_traced.into_iter().chain([piece.wave.begin]).min();
+        self.traced(piece.wave);
     }
 
     fn occupancy(&mut self, records: &[Occupancy]) {
@@ -51,6 +61,8 @@ pub struct Timeline {
     pub resident_waves: Quantity,
     /// Each counter's name, and its events per cycle.
     pub counters: Vec<(String, Quantity)>,
+    /// Each engine, and the number of its SIMDs that held a wave.
+    simds: Vec<(u32, u64)>,
 }
 
 /// A step function: each value holds from its time to the next.
@@ -102,11 +114,12 @@ impl Timeline {
         let engines: Vec<Engine> = engines.into_iter().filter_map(with_waves).collect();
         let delays = delays_by_realtime(&engines);
         let (mut shifts, mut resident_waves) = (Vec::new(), Quantity::default());
-        let mut counters = Vec::<Quantity>::new();
+        let (mut counters, mut simds) = (Vec::<Quantity>::new(), Vec::new());
         for (index, Engine { number: engine, mut recorder, summary, first_start }) in (0..).zip(engines) {
             let shift = delays.as_ref().map_or(0, |delays| delays[index]).wrapping_sub(first_start.0);
             shifts.push((engine, shift));
             recorder.residency.finish(summary.end);
+            simds.push((engine, recorder.residency.simds()));
             if recorder.residency.started() > 0 {
                 resident_waves.0.push(Measured { engine, shift, bins: recorder.residency.into_bins() });
             }
@@ -117,7 +130,14 @@ impl Timeline {
             }
         }
         let counters = named(counters, counter_names);
-        Self { shifts, has_common_clock: delays.is_some(), resident_waves, counters }
+        Self { shifts, has_common_clock: delays.is_some(), resident_waves, counters, simds }
+    }
+
+    /// The most waves that the kernel's resources allow on the SIMDs that held any, of one engine or of all.
+    pub fn wave_limit(&self, explanation: &Explanation, engine: Option<u32>) -> Option<u64> {
+        let simds = self.simds.iter().filter(|&&(own, _)| engine.is_none_or(|engine| engine == own));
+        let per_simd = explanation.resources.limits.first()?.waves_per_simd;
+        Some(u64::from(per_simd) * simds.map(|&(_, simds)| simds).sum::<u64>())
     }
 }
 

@@ -64,3 +64,24 @@ fn running_out_of_room_leaves_the_earlier_page() {
     assert_eq!(fs::read(folder.path().join("report.html")).unwrap(), b"earlier");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn a_comparison_can_be_a_page_which_replaces_no_input() {
+    let folder = sample();
+    let diff = |options: &[&str]| {
+        Command::new(WAVETAP)
+            .args(["diff", "trace", "trace"])
+            .args(options)
+            .current_dir(&folder)
+            .output()
+            .unwrap()
+    };
+    let written = diff(&["-o", "page.html", "--fail-above=0"]);
+    assert_eq!((written.status.code(), written.stdout), (Some(0), b"wrote page.html\n".to_vec()));
+    assert_eq!(fs::read(folder.path().join("page.html")).unwrap(), diff(&["-o", "-"]).stdout);
+
+    let names = fs::read_dir(folder.path().join("trace")).unwrap().map(|entry| entry.unwrap().path());
+    let trace = names.into_iter().find(|path| path.extension().is_some_and(|end| end == "att")).unwrap();
+    assert_eq!(diff(&["-o", trace.to_str().unwrap()]).status.code(), Some(1));
+    assert_eq!(diff(&["-o", "page.html", "--format=json"]).status.code(), Some(2));
+}

@@ -8,6 +8,8 @@ use crate::explain::machine::needs;
 use crate::explain::{kernel_name, mean, percent};
 use crate::number::{counted, grouped};
 
+pub const MATRIX_LABEL: &str = "matrix issue and stall";
+
 pub fn is_unchanged(pair: &DispatchDiff) -> bool {
     pair.time().is_some_and(|time| time.change == 0.0)
         && pair.causes.is_empty()

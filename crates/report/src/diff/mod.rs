@@ -1,6 +1,6 @@
 //! `diff` for a terminal, and as Markdown. Its JSON is the [`Diff`] itself.
 
-mod facts;
+pub(crate) mod facts;
 mod form;
 mod markdown;
 mod tables;

@@ -7,7 +7,7 @@ use wavetap_analyze::explain::{Cause, LineInfo, Site};
 use wavetap_isa::text_with_branch_target;
 use wavetap_store::{Labels, Origin};
 
-use super::facts::{arrow, outcome, title};
+use super::facts::{MATRIX_LABEL, arrow, outcome, title};
 use super::form::{Field, Form};
 use crate::explain::{mean, percent};
 use crate::number::grouped;
@@ -64,7 +64,7 @@ pub fn write(form: &mut dyn Form, pair: &DispatchDiff, top: usize) -> io::Result
 
     let causes =
         pair.causes.iter().filter(|found| !matches!(found.cause, Cause::IssueMatrix | Cause::StallMatrix));
-    let matrix = pair.matrix.map(|cycles| (cycles, "matrix issue and stall"));
+    let matrix = pair.matrix.map(|cycles| (cycles, MATRIX_LABEL));
     let causes = causes.map(|found| (found.cycles, found.cause.label())).chain(matrix);
     tables.write("By cause", [Field::Words("cause")], causes, |cause| [cause.to_owned()])?;
 

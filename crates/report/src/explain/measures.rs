@@ -97,7 +97,7 @@ fn limits(place: &str, measures: &Measures) -> Option<String> {
     Some(format!("in {place}: {}; {} exposed", used.collect::<Vec<_>>().join(", "), percent(bound.latency)))
 }
 
-fn memory(memory: &MemoryUse, pass: &str) -> String {
+pub(crate) fn memory(memory: &MemoryUse, pass: &str) -> String {
     let state = match (memory.saturated, memory.backed_up) {
         (true, _) => ", saturated",
         (_, true) => ", backed up",
@@ -115,7 +115,7 @@ fn memory(memory: &MemoryUse, pass: &str) -> String {
     )
 }
 
-fn ports(measures: &Measures) -> Option<String> {
+pub(crate) fn ports(measures: &Measures) -> Option<String> {
     let pace = |pace: Pace| {
         format!(" (queued: {} cycles each for {})", mean(pace.cycles), mean(pace.conflict_free_cycles))
     };
@@ -134,7 +134,7 @@ fn phase_name(phase: Phase) -> &'static str {
     if phase.kind == PhaseKind::Lockstep { "lockstep" } else { "staggered" }
 }
 
-fn phase(phase: Phase) -> String {
+pub(crate) fn phase(phase: Phase) -> String {
     format!(
         "{}: a SIMD's waves are at the same barrier in {} of their meetings",
         phase_name(phase),
@@ -142,7 +142,7 @@ fn phase(phase: Phase) -> String {
     )
 }
 
-fn work(explanation: &Explanation) -> Option<String> {
+pub(crate) fn work(explanation: &Explanation) -> Option<String> {
     let (work, each) = (&explanation.work, &explanation.work.instructions_per_wave);
     let spread = if each.min == each.max {
         String::new()

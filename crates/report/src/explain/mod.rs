@@ -3,7 +3,7 @@
 mod code;
 mod conclusions;
 pub(crate) mod machine;
-mod measures;
+pub(crate) mod measures;
 mod screen;
 mod time;
 

@@ -14,6 +14,12 @@ pub(super) fn painted(causes: &Causes) -> Vec<model::Cause> {
     Cause::ALL.iter().take_while(|&&cause| cause != Cause::Untraced).map(describe).collect()
 }
 
+/// The index and the cycles of each cause that has any.
+pub(super) fn parts(causes: &Causes) -> Vec<(usize, u64)> {
+    let traced = Cause::ALL.iter().filter(|&&cause| cause != Cause::Untraced);
+    traced.map(|&cause| (cause as usize, causes[cause].total)).filter(|&(_, cycles)| cycles > 0).collect()
+}
+
 fn paint(cause: Cause) -> (Family, Texture) {
     use Family::*;
     use Texture::*;

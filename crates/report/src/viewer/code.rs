@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 use std::iter;
 
-use wavetap_analyze::explain::{Cause, Explanation, InstructionCost};
+use wavetap_analyze::explain::{Explanation, InstructionCost, line_carriers};
 use wavetap_core::Pc;
+use wavetap_isa::text_with_branch_target;
 use wavetap_store::{Function, Program};
 
+use super::causes;
 use super::model::{Frame, Row, Wait};
 use crate::sources::Wanted;
 
@@ -19,6 +21,8 @@ pub(super) struct Code<'a> {
     program: &'a Program,
     lines: Vec<(Pc, Option<&'a InstructionCost>)>,
     headings: HashMap<Pc, String>,
+    /// Instructions without a line, and those whose lines they count for.
+    carriers: HashMap<Pc, Pc>,
 }
 
 /// The rows as the page has them, with the frames and files that they refer to.
@@ -42,11 +46,19 @@ impl<'a> Code<'a> {
             }
             headings.extend(lines.range(function.start..).next().map(|(&pc, _)| (pc, function.name)));
         }
-        Self { program, lines: lines.into_iter().collect(), headings }
+        let ran = explanation.instructions.iter().map(|cost| cost.site.pc);
+        let carried = ran.zip(line_carriers(explanation, program));
+        let carriers =
+            carried.filter_map(|(pc, carrier)| Some((pc, carrier.filter(|&other| other != pc)?))).collect();
+        Self { program, lines: lines.into_iter().collect(), headings, carriers }
     }
 
     pub fn row(&self, pc: Pc) -> Option<usize> {
         self.lines.binary_search_by_key(&pc, |&(pc, _)| pc).ok()
+    }
+
+    pub fn pc(&self, row: usize) -> Pc {
+        self.lines[row].0
     }
 
     pub fn list(&self) -> Listed {
@@ -64,7 +76,8 @@ impl<'a> Code<'a> {
     }
 
     fn cold_row(&self, pc: Pc) -> Row {
-        Row { text: self.program.text(pc).unwrap_or_default(), ..Row::default() }
+        let text = self.program.text(pc).unwrap_or_default();
+        Row { text: text_with_branch_target(&text, pc.address).into(), ..Row::default() }
     }
 
     fn innermost_frame(
@@ -73,12 +86,15 @@ impl<'a> Code<'a> {
         frames: &mut Interner<Frame>,
         files: &mut Interner<String>,
     ) -> Option<usize> {
-        self.program.frames(pc).into_iter().rev().fold(None, |parent, frame| {
-            let Some(path) = frame.file else { return parent };
-            let file = files.index(path);
-            let function = frame.function.unwrap_or_default();
-            Some(frames.index(Frame { function, file, line: frame.line.unwrap_or(0), parent }))
-        })
+        self.program.frames(*self.carriers.get(&pc).unwrap_or(&pc)).into_iter().rev().fold(
+            None,
+            |parent, frame| {
+                let Some((path, line)) = frame.file.zip(frame.line) else { return parent };
+                let file = files.index(path);
+                let function = frame.function.unwrap_or_default();
+                Some(frames.index(Frame { function, file, line, parent }))
+            },
+        )
     }
 
     pub fn waits(&self, explanation: &Explanation) -> Vec<Wait> {
@@ -113,13 +129,13 @@ impl<'a> Code<'a> {
 }
 
 fn hot_row(cost: &InstructionCost) -> Row {
-    let causes = Cause::ALL.iter().map(|&cause| (cause as usize, cost.causes[cause].total));
     Row {
-        text: cost.site.text.clone(),
+        text: text_with_branch_target(&cost.site.text, cost.site.pc.address).into(),
         hits: cost.hits,
         cycles: cost.cycles.total,
         exposed: cost.cycles.exposed,
-        causes: causes.filter(|&(_, cycles)| cycles > 0).collect(),
+        causes: causes::parts(&cost.causes),
+        r#loop: cost.in_loop,
         ..Row::default()
     }
 }

@@ -13,7 +13,11 @@ use serde::Serialize;
 use super::script;
 
 const TEMPLATE: &str = include_str!("../../web/src/page.html");
-const STYLE: &str = concat!(include_str!("../../web/src/frame.css"), include_str!("../../web/src/panes.css"));
+const STYLE: &str = concat!(
+    include_str!("../../web/src/frame.css"),
+    include_str!("../../web/src/lists.css"),
+    include_str!("../../web/src/panes.css")
+);
 
 /// Compressed data, which the page unpacks when it needs it.
 #[derive(Debug)]

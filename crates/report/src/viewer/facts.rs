@@ -1,9 +1,12 @@
 //! The page's words about a dispatch and its loops.
 
-use wavetap_analyze::explain::{Distribution, Explanation, LineInfo, Loop, MatrixUse, Resources};
+use wavetap_analyze::explain::{
+    Bound, Distribution, Explanation, Limiter, LineInfo, Loop, MatrixUse, Measures, Resources,
+};
 use wavetap_store::{Dispatch, Verdict};
 
 use super::model::{self, Fact};
+use crate::explain::{mean, measures};
 use crate::number::{counted, grouped, percent};
 
 pub(super) fn verdict(verdict: &Verdict) -> model::Verdict {
@@ -30,24 +33,29 @@ pub(super) fn of_dispatch(dispatch: &Dispatch, explanation: &Explanation) -> Vec
     });
     let limit = resources.limits.first();
     let (traced, seen) = (grouped(waves.traced), grouped(verdict.waves_seen));
-    present([
-        ("GPU", Some(gpu)),
-        ("Clock", speed),
-        ("Duration", duration),
-        ("Waves", Some(format!("{traced} of {seen} traced, on {}", counted(simds.len(), "SIMD")))),
-        ("Instructions", Some(format!("{} executed", grouped(waves.instructions)))),
-        ("Wave lifetime", spread(&waves.cycles)),
-        ("Occupancy", resident),
-        (
-            "Limit",
-            limit.map(|limit| {
-                format!("{} per SIMD, by {}", counted(limit.waves_per_simd, "wave"), limit.resource)
-            }),
-        ),
-        ("Uses", uses(resources)),
-        ("Matrix unit", matrix.as_ref().map(|matrix| matrix_use(&matrix.total))),
-        ("From", Some(dispatch.origin().to_string())),
-    ])
+    present(
+        [
+            ("GPU", Some(gpu)),
+            ("Clock", speed),
+            ("Duration", duration),
+            ("Waves", Some(format!("{traced} of {seen} traced, on {}", counted(simds.len(), "SIMD")))),
+            ("Instructions", Some(format!("{} executed", grouped(waves.instructions)))),
+            ("Wave lifetime", spread(&waves.cycles)),
+            ("Occupancy", resident),
+            (
+                "Limit",
+                limit.map(|limit| {
+                    format!("{} per SIMD, by {}", counted(limit.waves_per_simd, "wave"), limit.resource)
+                }),
+            ),
+            ("Uses", uses(resources)),
+            ("Matrix unit", matrix.as_ref().map(|matrix| matrix_use(&matrix.total))),
+            ("Work", measures::work(explanation)),
+        ]
+        .into_iter()
+        .chain(of_measures(&explanation.measures, "a wave"))
+        .chain([("From", Some(dispatch.origin().to_string()))]),
+    )
 }
 
 pub(super) fn notes(explanation: &Explanation) -> Vec<String> {
@@ -68,15 +76,55 @@ pub(super) fn of_loop(looped: &Loop) -> Vec<Fact> {
         String::new()
     };
     let [before, inside, after] = [phases.prologue, phases.inside, phases.epilogue].map(share);
-    let per_entry = looped.iterations as f64 / looped.entries.max(1) as f64;
+    let per_entry = mean(looped.iterations_per_entry());
+    let least = looped.measures.bound.map(|bound| {
+        format!("{} cycles, against a mean of {}", mean(bound.least_cycles), mean(bound.cycles))
+    });
     let (iterations, waves) = (grouped(looped.iterations), counted(looped.waves, "wave"));
-    present([
-        ("Iterations", Some(format!("{per_entry:.1} per entry; {iterations} in {waves}"))),
-        ("One iteration", spread(&looped.cycles_per_iteration)),
-        ("Its size", Some(counted(looped.instructions / looped.iterations.max(1), "instruction"))),
-        ("Wave time", Some(format!("prologue {before}, loop {inside}, {between}epilogue {after}"))),
-        ("Matrix unit", looped.matrix.as_ref().map(matrix_use)),
-    ])
+    present(
+        [
+            ("Iterations", Some(format!("{per_entry} per entry; {iterations} in {waves}"))),
+            ("One iteration", spread(&looped.cycles_per_iteration)),
+            ("At the least", least),
+            ("Instructions", Some(format!("{} an iteration", mean(looped.instructions_per_iteration())))),
+            ("Wave time", Some(format!("prologue {before}, loop {inside}, {between}epilogue {after}"))),
+            ("Matrix unit", looped.matrix.as_ref().map(matrix_use)),
+        ]
+        .into_iter()
+        .chain(of_measures(&looped.measures, "an iteration")),
+    )
+}
+
+fn of_measures(found: &Measures, pass: &str) -> [(&'static str, Option<String>); 3] {
+    [
+        ("Memory", found.memory.map(|memory| measures::memory(&memory, pass))),
+        ("Ports", measures::ports(found)),
+        ("Phase", found.phase.map(measures::phase)),
+    ]
+}
+
+pub(super) fn limit_name(limit: Limiter) -> &'static str {
+    match limit {
+        Limiter::Matrix => "matrix",
+        Limiter::Issue => "issue",
+        Limiter::Memory => "memory",
+        Limiter::Lds => "LDS",
+        Limiter::Latency => "latency",
+        _ => "other",
+    }
+}
+
+pub(super) fn bound(bound: Bound) -> model::Bound {
+    let shares = [
+        (Limiter::Matrix, bound.matrix),
+        (Limiter::Issue, bound.issue),
+        (Limiter::Memory, bound.memory),
+        (Limiter::Lds, bound.lds),
+        (Limiter::Latency, bound.latency),
+    ];
+    let limit =
+        |(limit, share)| model::Limit { name: limit_name(limit), share, decides: limit == bound.limit };
+    model::Bound { limit: bound.limit.to_string(), limits: shares.map(limit).into() }
 }
 
 fn present(facts: impl IntoIterator<Item = (&'static str, Option<String>)>) -> Vec<Fact> {

@@ -16,9 +16,11 @@
 
 mod allowance;
 mod causes;
+mod charts;
 mod code;
 mod columns;
 mod contents;
+mod diff;
 mod document;
 mod facts;
 mod host;
@@ -27,21 +29,29 @@ mod profile;
 mod recorder;
 mod script;
 mod timeline;
+mod waves;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use wavetap_store::{Capture, Dispatch};
+use wavetap_analyze::explain::explain;
+use wavetap_store::{Capture, Dispatch, Labels};
 
+use self::allowance::Budget;
 use self::code::Interner;
 pub use self::contents::{Contents, EmbeddedSource, OmittedSource};
+pub use self::diff::{DiffPage, DiffPair};
 use self::document::{Blob, Blobs};
 use self::model::{DispatchEntry, Embedded, Index, SourceFile};
-use self::profile::{Profile, Size};
+use self::profile::Profile;
+use crate::explain::kernel_name;
 use crate::number::{counted, grouped};
 use crate::sources::{Finder, Wanted};
 pub use crate::sources::{InvalidSourceMap, Omission, SourceMap};
+
+/// So many explanations are held at a time. It is fixed, so that a page does not depend on the number of threads.
+const BATCH: usize = 32;
 
 /// What goes into a page.
 #[derive(Clone, Debug)]
@@ -70,8 +80,8 @@ pub struct Page {
 }
 
 impl Page {
-    /// How many times [`Page::new`] decodes each trace: to count, to explain and to record the timeline.
-    pub const PASSES: u64 = 3;
+    /// How many times [`Page::new`] decodes each trace: to explain it, and to record the timeline.
+    pub const PASSES: u64 = 2;
 
     /// The page of a capture's dispatches and host events.
     pub fn new(capture: &Capture, options: &Options) -> Self {
@@ -100,24 +110,25 @@ impl Page {
 
     /// Returns the source files that they name.
     fn add_dispatches(&mut self, dispatches: &[Dispatch], max_instructions: u64) -> Vec<Wanted> {
-        let sizes: Vec<Size> = dispatches.par_iter().map(Size::of).collect();
-        let needs: Vec<u64> = sizes.iter().map(Size::total).collect();
-        let allowances = allowance::among_dispatches(max_instructions, &needs);
-        let jobs = (dispatches, &sizes, allowances).into_par_iter();
-        let profiles: Vec<_> =
-            jobs.map(|(dispatch, size, allowance)| Profile::new(dispatch, size, allowance)).collect();
-
-        let cut = profiles.iter().filter(|profile| !profile.is_whole).count();
-        self.index.limits.extend((cut > 0).then(|| wave_limit(max_instructions, needs.iter().sum())));
+        let profiles = profiles(dispatches, max_instructions);
+        if profiles.iter().any(|profile| !profile.is_whole) {
+            let executed = profiles.iter().map(|profile| profile.executed).fold(0, u64::saturating_add);
+            self.index.limits.push(wave_limit(max_instructions, executed));
+        }
+        let labels = Labels::new(dispatches.iter().map(Dispatch::origin));
         let mut files = Interner::default();
-        for profile in profiles {
+        for (profile, dispatch) in profiles.into_iter().zip(dispatches) {
             self.contents.waves_traced += profile.waves_traced;
             self.contents.waves_drawn += profile.waves_drawn;
             self.contents.verdicts.push(profile.verdict);
             self.index.dispatches.push(DispatchEntry {
-                kernel: profile.kernel,
-                label: profile.label,
+                name: kernel_name(profile.kernel.as_deref()),
+                kernel: profile.kernel.unwrap_or_default(),
+                label: labels.of(dispatch.origin()),
+                waves: profile.waves_traced,
                 wave_cycles: profile.wave_cycles,
+                duration: profile.duration,
+                limit: profile.limit,
                 details: self.blobs.add(profile.details),
                 executions: self.blobs.add(profile.executions),
                 sources: profile.files.into_iter().map(|file| files.index(file)).collect(),
@@ -153,6 +164,24 @@ impl Page {
             self.index.sources.push(SourceFile { path, embedded, absence });
         }
     }
+}
+
+/// In the order of the dispatches. The small traces go first, so that the large ones get what they leave.
+fn profiles(dispatches: &[Dispatch], max_instructions: u64) -> Vec<Profile> {
+    let mut smallest_first = Vec::from_iter(dispatches.iter().enumerate());
+    smallest_first.sort_by_key(|(_, dispatch)| dispatch.size());
+    let mut budget = Budget { instructions: max_instructions, dispatches: dispatches.len() };
+    let mut profiles = Vec::new();
+    for batch in smallest_first.chunks(BATCH) {
+        let explanations: Vec<_> = batch.par_iter().map(|(_, dispatch)| explain(dispatch)).collect();
+        let needs = explanations.iter().map(|one| if one.totals_only { 0 } else { one.waves.instructions });
+        let jobs = (batch, &explanations, budget.share(&Vec::from_iter(needs))).into_par_iter();
+        profiles.par_extend(jobs.map(|(&(index, dispatch), explanation, allowance)| {
+            (index, Profile::new(dispatch, explanation, allowance))
+        }));
+    }
+    profiles.sort_by_key(|&(index, _)| index);
+    profiles.into_iter().map(|(_, profile)| profile).collect()
 }
 
 fn wave_limit(most: u64, executed: u64) -> String {

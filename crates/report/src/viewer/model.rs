@@ -18,6 +18,8 @@ pub(super) struct Index {
     /// What the page leaves out, in words.
     pub limits: Vec<String>,
     pub host: Option<Host>,
+    /// What the page of a comparison has in place of all else.
+    pub diff: Option<Diff>,
 }
 
 #[derive(Debug, Serialize)]
@@ -25,8 +27,14 @@ pub(super) struct Index {
 #[serde(rename_all = "camelCase")]
 pub(super) struct DispatchEntry {
     pub kernel: String,
+    /// The kernel without its arguments.
+    pub name: String,
     pub label: String,
+    pub waves: u64,
     pub wave_cycles: u64,
+    pub duration: Option<u64>,
+    /// What bounds it, in a word.
+    pub limit: Option<&'static str>,
     /// The blob that holds the `Dispatch`.
     pub details: usize,
     /// The blob that holds its waves' instructions.
@@ -60,6 +68,10 @@ pub(super) struct Embedded {
 pub(super) struct Dispatch {
     pub facts: Vec<Fact>,
     pub verdict: Verdict,
+    /// What bounds the main loop or the kernel, with its figures and the remarks on it.
+    pub headline: Option<String>,
+    pub bound: Option<Bound>,
+    pub remarks: Vec<String>,
     pub notes: Vec<String>,
     pub wave_cycles: u64,
     pub cycles_per_microsecond: Option<f64>,
@@ -69,9 +81,16 @@ pub(super) struct Dispatch {
     pub frames: Vec<Frame>,
     pub waits: Vec<Wait>,
     pub loops: Vec<Loop>,
-    /// Which waves are embedded, in words.
+    pub main_loop: Option<usize>,
+    /// Which waves are drawn, in words.
     pub selection: String,
+    pub is_whole: bool,
     pub waves: Vec<Wave>,
+    /// `waves`: the one that the others are compared with.
+    pub median_wave: Option<usize>,
+    pub lifetimes: Vec<Bucket>,
+    /// The charts beside the waves.
+    pub activity: Vec<Series>,
     pub occupancy: Vec<Series>,
     pub counters: Vec<Series>,
 }
@@ -126,10 +145,15 @@ pub(super) struct Finding {
     pub title: String,
     pub evidence: String,
     pub advice: String,
+    pub confidence: String,
     pub place: Option<String>,
-    /// The most that a fix could save, as a share of the time.
-    pub saving: f64,
+    /// What a fix is expected to save and the most that it could, as shares of the time.
+    pub expected: f64,
+    pub most: f64,
     pub about_occupancy: bool,
+    /// Whether it is about all of its loop, or else of the code outside loops, and not about `rows`.
+    pub about_region: bool,
+    pub r#loop: Option<usize>,
     /// `rows`, the chief one first.
     pub rows: Vec<usize>,
 }
@@ -157,6 +181,10 @@ pub(super) struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub target: Option<usize>,
+    /// `loops`: the innermost around it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub r#loop: Option<usize>,
 }
 
 /// A place in a function, which was inlined at `parent`.
@@ -182,13 +210,39 @@ pub(super) struct Wait {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Loop {
     pub name: String,
     /// Runs of `rows`, with both ends included.
     pub runs: Vec<(usize, usize)>,
+    pub parent: Option<usize>,
     pub depth: usize,
+    pub cycles: u64,
+    pub causes: Vec<(usize, u64)>,
+    pub iterations_per_entry: f64,
+    /// The cycles of the median iteration.
+    pub median: u64,
+    pub bound: Option<Bound>,
     pub facts: Vec<Fact>,
     pub histogram: Vec<Bucket>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Bound {
+    /// The one that decides, in words.
+    pub limit: String,
+    pub limits: Vec<Limit>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Limit {
+    pub name: &'static str,
+    pub share: f64,
+    pub decides: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -201,15 +255,27 @@ pub(super) struct Bucket {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Wave {
+    /// As the table of waves numbers it.
+    pub id: usize,
     pub engine: u32,
     pub cu: u8,
     pub simd: u8,
     pub slot: u8,
     pub begin: i64,
     pub end: i64,
-    /// How many executions are its own; they follow those of the wave before it.
+    pub instructions: u64,
+    pub complete: bool,
+    pub causes: Vec<(usize, u64)>,
+    /// A cause or a row, with its cycles here and in the median wave. The largest gap comes first.
+    pub cause_gaps: Vec<(usize, u64, u64)>,
+    pub row_gaps: Vec<(usize, u64, u64)>,
+    /// Whether some or all of it is not drawn.
+    pub cut: bool,
+    /// How many records and iterations are its own; they follow those of the wave before it.
     pub count: u64,
+    pub iterations: usize,
 }
 
 /// A step function: `values[i]` holds from `times[i]` to the next time.
@@ -219,6 +285,10 @@ pub(super) struct Series {
     pub group: String,
     pub label: String,
     pub unit: &'static str,
+    /// None for the sum over all.
+    pub engine: Option<u32>,
+    pub family: Family,
+    pub limit: Option<u64>,
     pub times: Vec<i64>,
     pub values: Vec<f32>,
 }
@@ -253,6 +323,79 @@ pub(super) struct HostTotal {
     pub nanoseconds: Option<u64>,
 }
 
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Diff {
+    pub pairs: Vec<PairEntry>,
+    pub unpaired: Vec<Fact>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct PairEntry {
+    pub kernel: String,
+    pub name: String,
+    pub label: String,
+    pub outcome: String,
+    /// The outcome's CSS class.
+    pub tone: &'static str,
+    pub time: Option<Change>,
+    /// The blob that holds the `Pair`.
+    pub details: usize,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Pair {
+    pub facts: Vec<Fact>,
+    pub before: Side,
+    pub after: Side,
+    pub paints: Vec<Cause>,
+    /// `paints`, and the cycles per wave of each.
+    pub causes: Vec<(usize, Change)>,
+    pub rows: Vec<PairedRow>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Side {
+    pub origin: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Change {
+    pub before: f64,
+    pub after: f64,
+    pub change: f64,
+    pub noise: Option<f64>,
+    pub is_within_noise: bool,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct PairedRow {
+    pub before: Option<Site>,
+    pub after: Option<Site>,
+    pub cycles: Change,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Site {
+    pub address: String,
+    pub text: String,
+    pub place: Option<String>,
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
@@ -283,6 +426,7 @@ mod tests {
         let mut found = Declarations(BTreeMap::new(), Config::new().with_large_int("number"));
         found.visit::<Index>();
         found.visit::<Dispatch>();
+        found.visit::<Pair>();
         let head = format!("// Generated from src/viewer/model.rs by `{RENEW}`.\n");
         let text = found.0.values().fold(head, |text, declaration| format!("{text}\n{declaration}\n"));
         let text: String = text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();

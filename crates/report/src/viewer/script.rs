@@ -13,13 +13,14 @@ macro_rules! modules {
 #[rustfmt::skip]
 const MODULES: &[(&str, &str)] = modules![
     // Foundations
-    "dom", "numbers", "blobs", "store", "palette", "tabs", "splitter", "rows",
+    "dom", "numbers", "blobs", "store", "palette", "theme", "tabs", "splitter", "rows", "grid", "histogram", "syntax",
     // The data of a dispatch
-    "executions", "track", "profile", "selection", "context",
+    "executions", "track", "chart", "calls", "profile", "stretch", "selection", "context", "tours", "subjects",
     // The timeline
-    "layout", "raster", "painter", "plot", "gestures", "navigation", "timeline", "scenes", "host",
+    "arrangement", "layout", "labels", "raster", "painter", "plot", "gestures", "navigation", "timeline", "scenes",
     // The other panes
-    "header", "summary", "arrows", "inspector", "listing", "source", "loops", "flame", "about", "main",
+    "host", "picker", "bound", "inspector", "summary", "arrows", "listing", "source", "loops", "waves", "flame",
+    "details", "about", "diff", "main",
 ];
 
 pub(super) fn joined() -> String {

@@ -1,19 +1,26 @@
-//! The waves and charts of a dispatch, as the page has them.
+//! The second pass over a dispatch, which gives its waves and charts.
 
 use std::collections::BTreeMap;
 
-use wavetap_analyze::timeline::{self, Quantity, Steps};
-use wavetap_core::WavePlace;
-use wavetap_store::DecodedEngine;
+use wavetap_analyze::explain::{self, Explanation};
+use wavetap_analyze::timeline::{self, UsageRecorder};
+use wavetap_analyze::waves::WaveTable;
+use wavetap_store::Dispatch;
 
-use super::document::Blob;
-use super::model::{Series, Wave};
-use super::recorder::{RecordedWave, Recorder};
+use super::allowance::Plan;
+use super::charts;
+use super::code::Code;
+use super::model::Series;
+use super::recorder::Recorder;
+use super::waves::Waves;
+
+/// A chart beside the waves has a step for so many drawn instructions, so that it grows with the page.
+const INSTRUCTIONS_PER_STEP: u64 = 16;
+const STEPS: std::ops::RangeInclusive<u64> = 512..=16_384;
 
 pub(super) struct Timeline {
-    pub waves: Vec<Wave>,
-    /// The columns of `waves`, in their order.
-    pub executions: Blob,
+    pub waves: Waves,
+    pub activity: Vec<Series>,
     pub occupancy: Vec<Series>,
     pub counters: Vec<Series>,
     /// How the engines' clocks were matched, if there are several.
@@ -21,56 +28,46 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(engines: Vec<DecodedEngine<Recorder<'_>>>, counter_names: &[String]) -> Self {
-        let (mut recorded, mut series) = (BTreeMap::new(), Vec::new());
-        for DecodedEngine { number, sink, summary, .. } in engines {
-            recorded.insert(number, sink.waves);
-            series.push((number, sink.series, summary));
+    pub fn new(dispatch: &Dispatch, explanation: &Explanation, code: &Code<'_>, allowance: u64) -> Self {
+        let plan = Plan::new(explanation, allowance);
+        let engines = explain::executions(dispatch, explanation, |engine| {
+            let expected = plan.expected(engine.number);
+            let steps =
+                |drawn: u64| (drawn / INSTRUCTIONS_PER_STEP).clamp(*STEPS.start(), *STEPS.end()) as usize;
+            let usage =
+                expected.map(|drawn| UsageRecorder::new(dispatch, explanation, engine.number, steps(drawn)));
+            Recorder::new(engine.number, code, expected.map_or(0, |_| allowance), usage)
+        });
+        let sizes =
+            engines.iter().map(|one| (one.engine, Some(one.sink.executed).filter(|_| one.sink.is_whole())));
+        let drawn = plan.drawn(&Vec::from_iter(sizes));
+
+        let (mut rows, mut recorded, mut series, mut usages) =
+            (Vec::new(), BTreeMap::new(), Vec::new(), Vec::new());
+        for explain::Followed { engine, sink, summary, .. } in engines {
+            if drawn.contains(&engine) {
+                recorded.extend(sink.waves.into_iter().map(|(number, wave)| ((engine, number), wave)));
+                usages.extend(sink.usage.map(|usage| (engine, usage)));
+            }
+            rows.push(sink.rows);
+            series.push((engine, sink.series, summary));
         }
-        let timeline = timeline::Timeline::new(series, counter_names);
-        let mut waves = Vec::new();
-        for &(engine, shift) in &timeline.shifts {
-            let own = recorded.remove(&engine).unwrap_or_default().into_values();
-            waves.extend(own.map(|wave| (placed(&wave, engine, shift), wave.columns)));
-        }
-        // An engine without instruction tracing still reports its waves.
-        waves.retain(|(wave, _)| wave.count > 0);
-        waves.sort_by_key(|(wave, _)| (wave.engine, wave.cu, wave.simd, wave.slot, wave.begin));
+        let timeline = timeline::Timeline::new(series, dispatch.counter_names());
+        let shifts = BTreeMap::from_iter(timeline.shifts.iter().copied());
+        let usage = |(engine, usage): (u32, UsageRecorder)| {
+            Some(charts::of_usage(explanation, engine, usage.finish(*shifts.get(&engine)?)))
+        };
         let alignment = if timeline.has_common_clock {
             "The timeline aligns the engines by the realtime clock."
         } else {
             "The timeline starts each engine at its first wave, for want of a common clock."
         };
         Self {
-            executions: Blob::of_bytes(waves.iter().flat_map(|(_, columns)| columns.parts())),
-            waves: waves.into_iter().map(|(wave, _)| wave).collect(),
-            occupancy: charts(&[("Resident waves".to_owned(), timeline.resident_waves)], "waves"),
-            counters: charts(&timeline.counters, "per cycle"),
-            alignment: (timeline.shifts.len() > 1).then_some(alignment),
+            waves: Waves::new(&WaveTable::from_engines(rows), recorded, &shifts, code),
+            activity: usages.into_iter().filter_map(usage).flatten().collect(),
+            occupancy: charts::of_occupancy(&timeline, explanation),
+            counters: timeline.counters.iter().flat_map(charts::of_counter).collect(),
+            alignment: (shifts.len() > 1).then_some(alignment),
         }
     }
-}
-
-fn placed(wave: &RecordedWave, engine: u32, shift: i64) -> Wave {
-    let [begin, end] = [wave.begin, wave.end.unwrap_or(wave.columns.end)].map(|time| (time + shift).0);
-    let WavePlace { cu, simd, slot } = wave.place;
-    Wave { engine, cu, simd, slot, begin, end, count: wave.columns.count }
-}
-
-/// The sum over the engines of each quantity, and then each engine's own.
-fn charts(quantities: &[(String, Quantity)], unit: &'static str) -> Vec<Series> {
-    let series = |group, label, steps: Steps| {
-        let (times, values) = steps.into_iter().unzip();
-        Series { group, label, unit, times, values }
-    };
-    let sums = quantities.iter().filter_map(|(name, quantity)| {
-        let engines = quantity.by_engine().len();
-        (engines > 1)
-            .then(|| series(format!("{name} on all {engines} engines"), "sum".into(), quantity.sum()))
-    });
-    let parts = quantities.iter().flat_map(|(name, quantity)| {
-        let part = move |(engine, steps)| series(format!("{name} by engine"), format!("SE {engine}"), steps);
-        quantity.by_engine().map(part)
-    });
-    sums.chain(parts).collect()
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use tempfile::TempDir;
 use wavetap_core::GpuAddress;
 use wavetap_report::viewer::{Options, Page};
 use wavetap_store::Capture;
@@ -16,7 +17,8 @@ pub fn script(name: &str) -> Option<Command> {
     Some(node)
 }
 
-pub fn page_of_case(case: &Case) -> Page {
+/// The capture reads its files from the folder.
+pub fn open_case(case: &Case) -> (Capture, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     case.copy_to(folder.path());
     let mut options = wavetap_store::Options::default();
@@ -24,5 +26,9 @@ pub fn page_of_case(case: &Case) -> Page {
     for code in &case.code_objects {
         options.code_at.extend(code.load_address.map(|at| (GpuAddress(at), folder.path().join(&code.file))));
     }
-    Page::new(&Capture::open(&[folder.path().to_owned()], &options).unwrap(), &Options::default())
+    (Capture::open(&[folder.path().to_owned()], &options).unwrap(), folder)
+}
+
+pub fn page_of_case(case: &Case) -> Page {
+    Page::new(&open_case(case).0, &Options::default())
 }

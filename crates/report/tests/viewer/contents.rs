@@ -7,11 +7,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::read::GzDecoder;
 use serde_json::Value;
+use wavetap_analyze::explain::{Cause, explain};
 use wavetap_report::viewer::{Omission, Options, Page, SourceMap};
 
 use crate::browser::page_of_case;
 use crate::fixture::{Fixture, WAVE_INSTRUCTIONS};
-use crate::{demo_page, html, page_of};
+use crate::{demo_page, html, open, page_of};
 
 /// The unpacked blobs of a page: the index, and then the others by number.
 struct Unpacked(Vec<Vec<u8>>);
@@ -49,7 +50,8 @@ impl Unpacked {
         let mut causes = vec![0; list(&details["causes"]).len()];
         for wave in list(&details["waves"]) {
             let column = |_| numbers.by_ref().take(number(&wave["count"]) as usize).collect::<Vec<_>>();
-            let [_, stalls, issues, _, stall_causes, issue_causes, _] = std::array::from_fn(column);
+            let [_, stalls, issues, _, stall_causes, issue_causes, _, _, _, _] = std::array::from_fn(column);
+            numbers.by_ref().take(4 * number(&wave["iterations"]) as usize).for_each(drop);
             for (cycles, cause) in stalls.iter().zip(&stall_causes).chain(issues.iter().zip(&issue_causes)) {
                 causes[*cause as usize] += cycles;
             }
@@ -141,6 +143,30 @@ fn timelines_add_up_to_their_breakdowns() {
                 "{name}: {cause} but {drawn} drawn"
             );
         }
+    }
+}
+
+#[test]
+fn charts_beside_the_waves_add_up_to_the_measures() {
+    let folder = tempfile::tempdir().unwrap();
+    wavetap_demo::write_capture(folder.path()).unwrap();
+    let explanation = explain(&open(folder.path()).dispatches[0]);
+    let details = Unpacked::new(&demo_page()).details(0);
+    let integral = |label: &str| {
+        let series = list(&details["activity"]).iter().find(|series| series["label"] == label).unwrap();
+        let [times, values] = ["times", "values"]
+            .map(|name| Vec::from_iter(list(&series[name]).iter().filter_map(Value::as_f64)));
+        times.windows(2).zip(values).map(|(span, value)| (span[1] - span[0]) * value).sum::<f64>()
+    };
+    let (all, simds) = (explanation.all_simds(), explanation.simds.len() as f64);
+    let in_flight = explanation.measures.memory.unwrap().bytes_in_flight;
+    for (label, expected) in [
+        ("matrix unit busy", all.matrix_cycles as f64),
+        ("vector ALU issuing", explanation.causes[Cause::IssueValu].total as f64),
+        ("loads in flight", in_flight * all.resident_cycles as f64),
+    ] {
+        let found = simds * integral(label);
+        assert!((found / expected - 1.0).abs() < 0.01, "{label}: {found} for {expected}");
     }
 }
 

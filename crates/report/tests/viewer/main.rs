@@ -3,6 +3,7 @@
 mod browser;
 mod contents;
 mod fixture;
+mod many_loops;
 mod suite_browser;
 
 use std::path::Path;
@@ -10,9 +11,12 @@ use std::path::Path;
 use wavetap_report::viewer::{Options, Page, SourceMap};
 use wavetap_store::Capture;
 
+fn open(folder: &Path) -> Capture {
+    Capture::open(&[folder.to_owned()], &wavetap_store::Options::default()).unwrap()
+}
+
 fn page_of(folder: &Path, options: &Options) -> Page {
-    let capture = Capture::open(&[folder.to_owned()], &wavetap_store::Options::default()).unwrap();
-    Page::new(&capture, options)
+    Page::new(&open(folder), options)
 }
 
 /// The built-in sample: a raw trace of compiled code, which needs no corpus.

@@ -1,17 +1,20 @@
 // What the page holds and leaves out, and how to work it.
 
-import { factList, html, table } from "./dom.js";
+import { factList, html, noteList, table } from "./dom.js";
 import { whole } from "./numbers.js";
-import { noteList } from "./summary.js";
 
 /** @type {[string, string][]} */
 const CONTROLS = [
   ["Wheel, + and −", "zoom the timeline; 0 shows all of it"],
   ["Drag, arrow keys", "pan"],
   ["Shift and drag", "measure; [ and ] set its ends at the selected instruction"],
-  ["n and p", "next and previous execution of the selection; l goes to the longest"],
+  ["Click, double click", "select an execution, or its whole wave"],
+  ["n and p", "next and previous execution, iteration or wave of the selection; l goes to the longest"],
+  ["N and P", "next and previous iteration; L goes to the longest"],
   [". and ,", "next and previous instruction of the wave"],
   ["/", "search the listing"],
+  ["Ctrl and C", "copy the marked text, or else the selected instructions"],
+  ["Back", "return to the selection before"],
   ["Escape", "clear the selection and the measurement"],
 ];
 

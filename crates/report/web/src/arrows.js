@@ -1,6 +1,7 @@
 // Arrows in a gutter beside the listing.
 
 import { svg } from "./dom.js";
+import { largest } from "./numbers.js";
 import { ROW_HEIGHT } from "./rows.js";
 
 const LANE_WIDTH = 6;
@@ -33,14 +34,13 @@ export class Gutter {
     });
     // Short arrows choose first, so that long ones go around them.
     this.#arrows.sort((a, b) => a.bottom - a.top - (b.bottom - b.top));
-    /** @type {PlacedArrow[][]} */
+    /** @type {Uint8Array[]} Which rows of each lane are taken. */
     const lanes = [];
+    const length = largest(this.#arrows.map((arrow) => arrow.bottom)) + 1;
     for (const arrow of this.#arrows) {
-      const free = lanes.findIndex((lane) =>
-        lane.every(({ top, bottom }) => bottom < arrow.top || top > arrow.bottom),
-      );
+      const free = lanes.findIndex((lane) => !lane.subarray(arrow.top, arrow.bottom + 1).includes(1));
       arrow.lane = Math.min(free < 0 ? lanes.length : free, mostLanes - 1);
-      (lanes[arrow.lane] ??= []).push(arrow);
+      (lanes[arrow.lane] ??= new Uint8Array(length)).fill(1, arrow.top, arrow.bottom + 1);
     }
     this.width = lanes.length === 0 ? 0 : (lanes.length + 1) * LANE_WIDTH + HEAD;
   }

@@ -1,10 +1,15 @@
 // What every pane is given. It lasts while one dispatch is shown.
 
+import { html } from "./dom.js";
 import { resolvePick } from "./selection.js";
+import { parseSpan, spanText } from "./store.js";
 
 /** @import { Profile } from "./profile.js" */
 /** @import { Picked } from "./selection.js" */
-/** @import { Key, Store } from "./store.js" */
+/** @import { Key, State, Store } from "./store.js" */
+
+/** The share of the view that a wave or an iteration is given, and the least that it may keep. */
+const [USUAL_FILL, LEAST_FILL] = [0.7, 0.4];
 
 /** The state, with watchers that end together. */
 export class Scope {
@@ -32,12 +37,26 @@ export class Scope {
   }
 
   /**
+   * A field whose text is kept in the state.
+   * @type {(key: "search" | "filter", placeholder: string, label: string) => HTMLInputElement}
+   */
+  searchField(key, placeholder, label) {
+    const field = html("input", { id: key, type: "search", placeholder, "aria-label": label });
+    field.addEventListener("input", () => this.store.set({ [key]: field.value }));
+    this.watch([key], () => (field.value = this.state[key]));
+    return field;
+  }
+
+  /**
    * Makes a button pick something, and look pressed while that is picked.
    * @param {HTMLButtonElement} element
    * @param {string} pick
+   * @param {Partial<State>} [landing] what else must change for the pick to be seen
    */
-  picker(element, pick) {
-    element.addEventListener("click", () => this.pick(this.state.pick === pick ? "" : pick));
+  picker(element, pick, landing = {}) {
+    element.addEventListener("click", () =>
+      this.state.pick === pick ? this.pick("") : this.store.set({ pick, at: "", ...landing }),
+    );
     this.watch(["pick"], () => element.setAttribute("aria-pressed", String(this.state.pick === pick)));
     return element;
   }
@@ -64,5 +83,19 @@ export class Context extends Scope {
       this.#resolved = { pick, at, picked: resolvePick(this.profile, pick, at) };
     }
     return this.#resolved.picked;
+  }
+
+  /**
+   * Picks a wave or an iteration, and frames it in the timeline. The scale stays if it suits.
+   * @param {string} pick
+   * @param {Partial<State>} [more]
+   */
+  visit(pick, more = {}) {
+    const [from, to] = resolvePick(this.profile, pick, "").focus?.span ?? [0, 0];
+    const shown = parseSpan(this.state.view);
+    const kept = shown ? shown[1] - shown[0] : 0;
+    const length = (to - from) / kept > LEAST_FILL && to - from < kept ? kept : (to - from) / USUAL_FILL;
+    const view = spanText([(from + to - length) / 2, (from + to + length) / 2]);
+    this.store.set({ pick, at: "", lanes: "", view, ...more });
   }
 }

@@ -75,6 +75,15 @@ export function dropdown(label, choices, chosen, choose) {
   return element;
 }
 
+/** @param {string[]} notes */
+export const noteList = (notes) =>
+  notes.length > 0 &&
+  html(
+    "ul",
+    "notes",
+    notes.map((note) => html("li", {}, note)),
+  );
+
 /** @param {[name: string, value: string][]} facts */
 export function factList(facts) {
   const pairs = facts.map(([name, value]) => html("div", {}, [html("dt", {}, name), html("dd", {}, value)]));
@@ -84,8 +93,9 @@ export function factList(facts) {
 /**
  * @param {string[]} headings
  * @param {Child[][]} rows
+ * @param {string} [style] its class; in `figures`, all columns but the first hold numbers
  */
-export function table(headings, rows) {
+export function table(headings, rows, style = "") {
   /** @type {(tag: "th" | "td", cells: Child[]) => HTMLElement} */
   const line = (tag, cells) =>
     html(
@@ -93,7 +103,7 @@ export function table(headings, rows) {
       {},
       cells.map((cell) => html(tag, {}, cell)),
     );
-  return html("table", {}, [line("th", headings), ...rows.map((cells) => line("td", cells))]);
+  return html("table", style, [line("th", headings), ...rows.map((cells) => line("td", cells))]);
 }
 
 /** @param {string} id */
@@ -109,11 +119,41 @@ export function byId(id) {
  * @param {Record<string, () => void>} actions
  */
 export function onKeys(element, actions) {
-  element.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key)) return;
-    event.preventDefault();
-    actions[event.key]();
-  });
+  element.addEventListener("keydown", (event) => runKey(event, actions));
+}
+
+/**
+ * Keys that work wherever the focus is, unless that has a use of its own for them.
+ * @type {(actions: Record<string, () => void>, signal?: AbortSignal) => void}
+ */
+export function onShortcuts(actions, signal) {
+  /** @param {KeyboardEvent} event */
+  const listener = (event) => {
+    const owners = event.key.startsWith("Arrow") ? "input, select, dialog, .rows" : "input, select, dialog";
+    if (!(event.target instanceof Element && event.target.closest(owners))) runKey(event, actions);
+  };
+  document.addEventListener("keydown", listener, { signal });
+}
+
+/** @type {(event: KeyboardEvent, actions: Record<string, () => void>) => void} */
+function runKey(event, actions) {
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!Object.hasOwn(actions, event.key)) return;
+  event.preventDefault();
+  actions[event.key]();
+}
+
+/**
+ * Calls `listener` each time that an element comes into sight.
+ * @type {(element: HTMLElement, listener: () => void) => void}
+ */
+export function onShown(element, listener) {
+  let wasShown = false;
+  new ResizeObserver(() => {
+    const isShown = element.clientWidth > 0;
+    if (isShown && !wasShown) requestAnimationFrame(listener);
+    wasShown = isShown;
+  }).observe(element);
 }
 
 /**

@@ -3,9 +3,10 @@
 import { button, fill, html } from "./dom.js";
 import { percent, whole } from "./numbers.js";
 import { costBar } from "./palette.js";
+import { parseIndex } from "./store.js";
 
 /** @import { Context } from "./context.js" */
-/** @import { Call } from "./profile.js" */
+/** @import { Call } from "./calls.js" */
 
 /** Boxes narrower than this share of the graph could not be seen or clicked. */
 const LEAST_SHARE = 0.003;
@@ -16,10 +17,12 @@ function branch(context, call, root, zoom) {
   const share = percent(call.cycles, dispatch.waveCycles);
   const title = `${call.name}\n${whole(call.cycles)} cycles, ${share}`;
   const label = [
-    html("span", {}, `${call.name} · ${share}`),
+    html("span", "name", [call.name, html("span", "muted", ` ${share}`)]),
     costBar(dispatch.causes, profile.causesOf(call.rows), call.cycles),
   ];
-  const box = button({ title, "data-call": call.id }, label, () => context.pick(`call:${call.id}`));
+  const box = button({ title, "aria-label": title, "data-call": call.id }, label, () =>
+    context.pick(`call:${call.id}`),
+  );
   box.addEventListener("dblclick", () => zoom(call));
 
   const visible = [...call.children.values()].filter((child) => child.cycles >= LEAST_SHARE * root.cycles);
@@ -35,8 +38,9 @@ function branch(context, call, root, zoom) {
 
 /** @param {Context} context */
 export function flamePanel(context) {
-  const { calls } = context.profile;
-  if (calls[0].cycles === 0) return html("p", "empty", "No instruction is known.");
+  const calls = context.profile.calls();
+  if (calls[0].cycles === 0)
+    return html("p", "empty", context.profile.lack ?? "No instruction took any time.");
   const graph = html("div", { id: "flame" });
 
   const markPick = () => {
@@ -51,21 +55,19 @@ export function flamePanel(context) {
     }
   };
   /** @param {Call} root */
-  const zoom = (root) => {
-    fill(graph, [branch(context, root, root, zoom)]);
-    markPick();
-  };
+  const zoom = (root) => context.store.set({ flame: root.id > 0 ? String(root.id) : "", panel: "flame" });
   const zoomToPick = () => {
     const picked = calls.find((call) => context.state.pick === `call:${call.id}`);
     if (picked) zoom(picked);
   };
-  zoom(calls[0]);
+  context.watch(["flame"], () => {
+    const root = calls[parseIndex(context.state.flame, calls.length) ?? 0];
+    fill(graph, [branch(context, root, root, zoom)]);
+    markPick();
+  });
   context.watch(["pick"], markPick);
 
-  const levels =
-    context.dispatch.frames.length > 0
-      ? "Inlined functions, lines and opcodes"
-      : "No line information: loops and opcodes";
+  const levels = context.dispatch.frames.length > 0 ? "Functions, lines, opcodes" : "Loops and opcodes";
   const controls = html("div", "toolbar", [
     html("span", "muted grow", levels),
     button({ class: "control" }, "Zoom to selection", zoomToPick),

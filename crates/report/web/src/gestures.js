@@ -2,7 +2,7 @@
 
 import { drag, fill, html } from "./dom.js";
 import { LABEL_WIDTH, LANES_TOP, OVERVIEW_HEIGHT } from "./layout.js";
-import { decimal, partitionPoint, percent } from "./numbers.js";
+import { percent } from "./numbers.js";
 import { UNTAGGED } from "./track.js";
 
 /** @import { Plot } from "./plot.js" */
@@ -39,14 +39,10 @@ function hoverText(plot, x, y) {
   const lane = viewport.bandAt(y)?.lane;
   if (!lane) return [];
   if (x < LABEL_WIDTH) return laneText(plot, lane);
-  if (lane.series) {
-    const { times, values, unit } = lane.series;
-    const value = values[partitionPoint(times.length, (index) => times[index] <= viewport.time(x)) - 1] ?? 0;
-    return [
-      `${decimal(value)} ${unit}`,
-      `${lane.group}, ${lane.label}`,
-      `After ${scene.clock.length(viewport.time(x))}`,
-    ];
+  if (lane.chart) {
+    const { chart, group, label } = lane;
+    const time = viewport.time(x);
+    return [chart.text(chart.valueAt(time)), `${group}, ${label}`, `After ${scene.clock.length(time)}`];
   }
   const tag = tagAt(plot, x, y);
   return tag === undefined ? [] : (scene.subjects?.describe(tag) ?? []);
@@ -57,17 +53,17 @@ function hoverText(plot, x, y) {
  * @type {(plot: Plot, lane: Lane) => string[]}
  */
 function laneText({ measure, view, scene }, lane) {
-  const track = lane.track?.();
-  if (!track) return [];
   const [from, to] = measure ?? view;
+  const title = `${lane.label}, over the ${scene.clock.length(to - from)} ${measure ? "measured" : "in sight"}`;
+  const [{ chart }, track] = [lane, lane.track?.()];
+  if (chart)
+    return [title, `mean: ${chart.text((chart.integral(to) - chart.integral(from)) / (to - from || 1))}`];
+  if (!track) return [];
   const shares = new Float64Array(scene.paints.length);
   track.addShares(track.seek(from), from, to, shares);
   const ranked = [...shares.entries()].filter(([, time]) => time > 0).sort(([, a], [, b]) => b - a);
   const lines = ranked.map(([paint, time]) => `${scene.paints[paint].label}: ${percent(time, to - from)}`);
-  return [
-    `${lane.label}, over the ${scene.clock.length(to - from)} ${measure ? "measured" : "in sight"}`,
-    ...lines,
-  ];
+  return [title, ...lines];
 }
 
 /** @type {(plot: Plot, press: PointerEvent) => void} */
@@ -145,7 +141,7 @@ function showTip(tip, lines, { x, y }) {
  * @param {() => boolean} measuring whether a plain drag measures
  */
 export function attachGestures(plot, measuring) {
-  const { canvas } = plot;
+  const { canvas, stage } = plot;
   const tip = html("div", { class: "tip", role: "tooltip", hidden: true });
   canvas.addEventListener("wheel", (event) => turnWheel(plot, event), { passive: false });
   canvas.addEventListener("pointerdown", (press) => {
@@ -154,10 +150,17 @@ export function attachGestures(plot, measuring) {
     else if (press.offsetY < LANES_TOP || press.shiftKey || measuring()) measureFrom(plot, press);
     else panOrSelect(plot, press);
   });
-  canvas.addEventListener("pointermove", (event) => {
-    canvas.style.cursor = event.offsetY < LANES_TOP || event.shiftKey || measuring() ? "col-resize" : "";
-    showTip(tip, event.buttons ? [] : hoverText(plot, event.offsetX, event.offsetY), event);
+  canvas.addEventListener("dblclick", (event) => {
+    const tag = tagAt(plot, event.offsetX, event.offsetY);
+    if (tag !== undefined) plot.scene.subjects?.chooseWhole?.(tag);
   });
-  for (const type of ["pointerleave", "wheel"]) canvas.addEventListener(type, () => (tip.hidden = true));
+  stage.addEventListener("pointermove", (event) => {
+    const { left, top } = canvas.getBoundingClientRect();
+    const [x, y] = [event.x - left, event.y - top];
+    canvas.style.cursor = y < LANES_TOP || event.shiftKey || measuring() ? "col-resize" : "";
+    const isBusy = event.buttons > 0 || (event.target instanceof Element && event.target.closest("button"));
+    showTip(tip, isBusy ? [] : hoverText(plot, x, y), event);
+  });
+  for (const type of ["pointerleave", "wheel"]) stage.addEventListener(type, () => (tip.hidden = true));
   return tip;
 }

@@ -101,8 +101,7 @@ export function hostScene(scope, { events, totals }) {
 /** @type {(scope: Scope, kind: string, index: number) => HTMLElement} */
 function totalButton(scope, kind, index) {
   const element = html("button", { type: "button", class: "link" }, kind);
-  element.addEventListener("click", () => scope.store.set({ lanes: "host" }));
-  return scope.picker(element, `host:${index}`);
+  return scope.picker(element, `host:${index}`, { lanes: "host" });
 }
 
 /** @type {(scope: Scope, host: Host) => HTMLElement} */

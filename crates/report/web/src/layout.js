@@ -1,39 +1,64 @@
 // Where things are on the timeline's canvas, in CSS pixels.
 
-import { clamp, partitionPoint, sum } from "./numbers.js";
+import { clamp, partitionPoint } from "./numbers.js";
 
-export const LABEL_WIDTH = 164;
-export const OVERVIEW_HEIGHT = 30;
+/** @import { Placed } from "./arrangement.js" */
+
+export const LABEL_WIDTH = 188;
+export const OVERVIEW_HEIGHT = 26;
 /** The lanes start under the overview strip and the axis. */
-export const LANES_TOP = OVERVIEW_HEIGHT + 22;
-const GROUP_HEIGHTS = { compact: 4, headed: 17 };
+export const LANES_TOP = OVERVIEW_HEIGHT + 20;
 /** The room under each lane, where the selection is marked. */
-export const LANE_GAP = 4;
+export const LANE_GAP = 3;
+/** The room above a new group. */
+export const GROUP_GAP = 3;
 
 const TRACK_HEIGHTS = { least: 13, most: 34 };
-const SERIES_HEIGHTS = { least: 28, most: 120 };
+const CHART_HEIGHTS = { least: 26, most: 160 };
+/** Beside tracks, a chart is as tall as this many of them. */
+const TRACKS_PER_CHART = 2;
+/** Pinned lanes beyond this share of the room scroll with the others. */
+const MOST_PINNED = 0.7;
 
-/** @typedef {{lane: Lane, top: number, height: number, above: number}} Band `above` is the room for a new group */
+/** @typedef {Placed & {top: number, height: number, startsGroup: boolean}} Band */
+/** @typedef {{pinned: Band[], scrolled: Band[]}} Stack */
+
+/** @param {Band[]} bands */
+export function heightOf(bands) {
+  const last = bands.at(-1);
+  return last ? last.top + last.height + LANE_GAP : 0;
+}
 
 /**
  * Stacks the lanes, as tall as they can be while all of them fit in `room`.
- * @param {Lane[]} lanes
- * @param {number} room
- * @returns {Band[]}
+ * @type {(lanes: Placed[], room: number) => Stack}
  */
 export function stackLanes(lanes, room) {
-  const above = lanes.map(({ group, compact }, index) =>
-    group === lanes[index - 1]?.group ? 0 : GROUP_HEIGHTS[compact ? "compact" : "headed"],
+  const charts = lanes.filter(({ lane }) => lane.chart).length;
+  const groups = new Set(lanes.map(({ groupId, pinned }) => `${groupId} ${pinned}`)).size;
+  const free = room - groups * GROUP_GAP - lanes.length * LANE_GAP;
+  const fitting = Math.floor(free / (lanes.length + charts * (TRACKS_PER_CHART - 1)));
+  const track = clamp(fitting, TRACK_HEIGHTS.least, TRACK_HEIGHTS.most);
+  const chart = clamp(
+    TRACKS_PER_CHART * (charts < lanes.length ? track : fitting),
+    CHART_HEIGHTS.least,
+    CHART_HEIGHTS.most,
   );
-  const { least, most } = lanes.some((lane) => lane.series) ? SERIES_HEIGHTS : TRACK_HEIGHTS;
-  const fitting = (room - sum(above)) / lanes.length - LANE_GAP;
-  const height = clamp(Math.floor(fitting), least, most);
-  let bottom = 0;
-  return lanes.map((lane, index) => {
-    const top = bottom + above[index];
-    bottom = top + height + LANE_GAP;
-    return { lane, top, height, above: above[index] };
-  });
+  /** @param {Placed[]} some */
+  const stack = (some) => {
+    let bottom = 0;
+    return some.map((placed, index) => {
+      const startsGroup = placed.groupId !== some[index - 1]?.groupId;
+      const [top, height] = [bottom + (startsGroup ? GROUP_GAP : 0), placed.lane.chart ? chart : track];
+      bottom = top + height + LANE_GAP;
+      return { ...placed, top, height, startsGroup };
+    });
+  };
+  const pinned = stack(lanes.filter((placed) => placed.pinned)).filter(
+    ({ top, height }) => top + height <= MOST_PINNED * room,
+  );
+  const held = new Set(pinned.map(({ id }) => id));
+  return { pinned, scrolled: stack(lanes.filter(({ id }) => !held.has(id))) };
 }
 
 /** One frame's mapping between the canvas and the scene. */
@@ -41,25 +66,25 @@ export class Viewport {
   /**
    * @param {{width: number, height: number, scroll: number}} box
    * @param {Span} view
-   * @param {Band[]} bands
+   * @param {Stack} stack
    */
-  constructor({ width, height, scroll }, view, bands) {
+  constructor({ width, height, scroll }, view, { pinned, scrolled }) {
     this.width = width;
     this.height = height;
 
     this.view = view;
     this.plotWidth = Math.max(1, width - LABEL_WIDTH);
     this.timePerPixel = (view[1] - view[0]) / this.plotWidth;
-    const first = partitionPoint(
-      bands.length,
-      (index) => bands[index].top + bands[index].height + LANE_GAP < scroll,
-    );
-    const end = partitionPoint(
-      bands.length,
-      (index) => bands[index].top - bands[index].above < scroll + height - LANES_TOP,
-    );
+    /** Where the lanes that scroll begin. */
+    this.scrolledTop = LANES_TOP + heightOf(pinned);
+    /** @type {(bands: Band[], shift: number) => Band[]} */
+    const moved = (bands, shift) => bands.map((band) => ({ ...band, top: band.top + shift }));
+    const shift = this.scrolledTop - scroll;
+    const first = partitionPoint(scrolled.length, (at) => scrolled[at].top + scrolled[at].height <= scroll);
+    const end = partitionPoint(scrolled.length, (at) => scrolled[at].top + shift < height);
     /** The bands in sight, with tops on the canvas. */
-    this.bands = bands.slice(first, end).map((band) => ({ ...band, top: band.top - scroll + LANES_TOP }));
+    this.pinned = moved(pinned, LANES_TOP);
+    this.scrolled = moved(scrolled.slice(first, end), shift);
   }
 
   /** @param {number} time */
@@ -74,8 +99,7 @@ export class Viewport {
 
   /** @param {number} y */
   bandAt(y) {
-    return y < LANES_TOP
-      ? undefined
-      : this.bands.find(({ top, height }) => y >= top && y < top + height + LANE_GAP);
+    const bands = y < this.scrolledTop ? this.pinned : this.scrolled;
+    return bands.find(({ top, height }) => y >= top && y < top + height + LANE_GAP);
   }
 }

@@ -2,11 +2,12 @@
 
 import { Gutter } from "./arrows.js";
 import { button, fill, html, onKeys } from "./dom.js";
-import { inspector } from "./inspector.js";
-import { compact, counted, largest, percent } from "./numbers.js";
+import { compact, counted, groupBy, largest, percent } from "./numbers.js";
 import { costBar } from "./palette.js";
-import { loopRows } from "./profile.js";
+import { fileName } from "./profile.js";
 import { RowList } from "./rows.js";
+import { matcher } from "./store.js";
+import { instruction } from "./syntax.js";
 
 /** @import { Context } from "./context.js" */
 
@@ -17,22 +18,6 @@ const perHit = (row) => row.cycles / Math.max(1, row.hits);
 
 /** @type {{sort: string, style: string, title: string, help: string, value?: (row: Row) => number}[]} */
 const COLUMNS = [
-  { sort: "", style: "code", title: "Instruction", help: "Program order" },
-  {
-    sort: "hits",
-    style: "number",
-    title: "Hits",
-    help: "Executions in all traced waves",
-    value: (row) => row.hits,
-  },
-  { sort: "per-hit", style: "number", title: "Cyc/hit", help: "Mean cycles of one execution", value: perHit },
-  {
-    sort: "exposed",
-    style: "number",
-    title: "Exposed",
-    help: "Cycles that no other wave's work covered, as a share of all wave cycles",
-    value: (row) => row.exposed,
-  },
   {
     sort: "cost",
     style: "cost",
@@ -40,8 +25,32 @@ const COLUMNS = [
     help: "Idle, stall and issue cycles, as a share of all wave cycles",
     value: (row) => row.cycles,
   },
+  {
+    sort: "exposed",
+    style: "number exposed",
+    title: "Exposed",
+    help: "Cycles that no other wave's work covered, as a share of all wave cycles",
+    value: (row) => row.exposed,
+  },
+  {
+    sort: "per-hit",
+    style: "number per-hit",
+    title: "Cyc/hit",
+    help: "Mean cycles of one execution",
+    value: perHit,
+  },
+  {
+    sort: "hits",
+    style: "number hits",
+    title: "Hits",
+    help: "Executions in all traced waves",
+    value: (row) => row.hits,
+  },
+  { sort: "", style: "code", title: "Instruction", help: "Program order" },
 ];
 
+/** The instructions' column is as wide as this share of them needs, so that source places stay near. */
+const FITTING_TEXTS = 0.95;
 const MOST_BRANCH_LANES = 4;
 const MOST_WAIT_LANES = 5;
 
@@ -64,6 +73,9 @@ class Listing {
   #context;
   #costliest;
   #sharedDigits;
+  /** The loops that start at each row, outermost first. */
+  #loopsFrom;
+  #isLooped;
   /** @type {Item[]} */
   #items = [];
   /** @type {Map<number, number>} Where in the list each shown row is. */
@@ -80,9 +92,25 @@ class Listing {
     this.#sharedDigits = sharedDigits(rows);
     const addressLength = largest(rows.map((row) => this.#address(row).length));
     this.body.style.setProperty("--address", `${(addressLength + 1) * DIGIT_WIDTH}px`);
+    const lengths = Uint32Array.from(rows, (row) => row.text.length).sort();
+    this.body.style.setProperty(
+      "--code",
+      `${(lengths[Math.floor(FITTING_TEXTS * rows.length)] + 2) * DIGIT_WIDTH}px`,
+    );
+    const { loops } = context.dispatch;
+    this.#loopsFrom = groupBy(loops.keys(), (loop) => loops[loop].runs.at(0)?.[0]);
+    this.#isLooped = new Uint8Array(rows.length);
+    for (const [first, last] of loops.flatMap(({ depth, runs }) => (depth === 0 ? runs : [])))
+      this.#isLooped.fill(1, first, last + 1);
     fill(this.body, [this.#header(), this.list.element]);
     context.watch(["search", "sort"], () => this.#arrange());
-    context.watch(["pick", "at"], () => this.#revealPick());
+    let isNew = false;
+    context.watch(["pick", "at"], () => {
+      const isHidden = context.picked.chief !== undefined && this.#chiefPosition() < 0;
+      if (isNew && isHidden && !context.store.isRestoring) context.store.set({ search: "" });
+      this.#revealPick();
+      isNew = true;
+    });
     if (context.picked.chief === undefined && !context.state.sort) {
       const hottest = rows.findIndex((row) => row.cycles === this.#costliest);
       this.list.scrollTo(this.#positions.get(hottest) ?? -1);
@@ -96,6 +124,7 @@ class Listing {
 
   #header() {
     const context = this.#context;
+    /** @type {HTMLElement[]} */
     const cells = COLUMNS.map(({ sort, style, title, help }) => {
       const cell = button({ class: style, title: `${help}. Click to sort.` }, title, () =>
         context.store.set({ sort: context.state.sort === sort ? "" : sort }),
@@ -103,11 +132,8 @@ class Listing {
       context.watch(["sort"], () => cell.setAttribute("aria-pressed", String(context.state.sort === sort)));
       return cell;
     });
-    return html("div", "row-header", [
-      html("span", "address", "Address"),
-      ...cells,
-      html("span", "place", "Source"),
-    ]);
+    cells.splice(-1, 0, html("span", "address", "Address"));
+    return html("div", "row-header", [...cells, html("span", "place", "Source")]);
   }
 
   /** @param {number} row */
@@ -119,14 +145,14 @@ class Listing {
 
   #arrange() {
     const { dispatch, state } = this.#context;
-    const words = state.search.toLowerCase().split(/\s+/).filter(Boolean);
+    const [matches, isSearching] = [matcher(state.search), state.search.trim() !== ""];
     const shown = [...dispatch.rows.keys()].filter((index) => {
       const { address, text } = dispatch.rows[index];
-      return words.every((word) => `${address} ${text} ${this.#place(index)}`.toLowerCase().includes(word));
+      return !isSearching || matches(`${address} ${text} ${this.#place(index)}`);
     });
     const value = COLUMNS.find((column) => column.sort === state.sort)?.value;
     if (value) shown.sort((a, b) => value(dispatch.rows[b]) - value(dispatch.rows[a]));
-    const inOrder = !value && words.length === 0;
+    const inOrder = !value && !isSearching;
 
     this.#items = shown.flatMap((row) => [...(inOrder ? this.#headings(row) : []), { row }]);
     this.#positions = new Map();
@@ -134,7 +160,7 @@ class Listing {
       if ("row" in item) this.#positions.set(item.row, position);
     const share = percent(this.#context.profile.cyclesOf(shown), dispatch.waveCycles);
     this.tally.textContent =
-      counted(shown.length, "instruction") + (words.length > 0 ? `, ${share} of cycles` : "");
+      counted(shown.length, "instruction") + (isSearching ? `, ${share} of cycles` : "");
     this.#show(inOrder ? [this.#branchGutter(), this.#waitGutter()] : []);
   }
 
@@ -164,22 +190,26 @@ class Listing {
   }
 
   #revealPick() {
+    const { loop, iteration } = this.#context.picked;
+    const isWholeLoop = loop !== undefined && iteration === undefined && !this.#context.state.at;
+    const heading = isWholeLoop
+      ? this.#items.findIndex((item) => "pick" in item && item.pick === `loop:${loop}`)
+      : -1;
+    if (heading >= 0) return this.list.reveal(heading, true);
     this.list.reveal(this.#chiefPosition());
   }
 
   /** @type {(row: number) => Item[]} */
   #headings(row) {
-    const { dispatch, profile } = this.#context;
+    const { dispatch } = this.#context;
     const { heading } = dispatch.rows[row];
-    const loops = profile.loopsAt[row]
-      .filter((loop) => loop.runs[0][0] === row)
-      .map((loop) => {
-        const share = percent(profile.cyclesOf(loopRows(loop)), dispatch.waveCycles);
-        return {
-          heading: `↻ ${loop.name} · ${share} of cycles`,
-          pick: `loop:${dispatch.loops.indexOf(loop)}`,
-        };
-      });
+    const loops = (this.#loopsFrom.get(row) ?? []).map((loop) => {
+      const { name, cycles } = dispatch.loops[loop];
+      return {
+        heading: `↻ ${name} · ${percent(cycles, dispatch.waveCycles)} of cycles`,
+        pick: `loop:${loop}`,
+      };
+    });
     return heading ? [{ heading: `${heading}:` }, ...loops] : loops;
   }
 
@@ -214,46 +244,55 @@ class Listing {
     if ("heading" in item) return html("div", `row heading ${item.pick ? "loop" : ""}`, item.heading);
     const { dispatch, profile, picked } = this.#context;
     const row = dispatch.rows[item.row];
-    const [opcode, ...operands] = row.text.split(" ");
     /** @param {number} cycles */
     const share = (cycles) => (cycles > 0 ? percent(cycles, dispatch.waveCycles) : "");
-    const style = `row ${row.hits === 0 ? "cold" : ""} ${profile.loopsAt[item.row].length > 0 ? "looped" : ""}`;
+    const style = `row ${row.hits === 0 ? "cold" : ""} ${this.#isLooped[item.row] ? "looped" : ""}`;
+    const frame = dispatch.frames[row.frame ?? -1];
     return html("div", { class: style, "aria-selected": picked.rows.has(item.row) }, [
-      html("span", { class: "address", title: row.address }, this.#address(row)),
-      html("span", { class: "code", title: row.text }, [html("b", {}, opcode), ` ${operands.join(" ")}`]),
-      html("span", "number", row.hits > 0 && compact(row.hits)),
-      html(
-        "span",
-        "number",
-        row.hits > 0 && (perHit(row) < 9.95 ? perHit(row).toFixed(1) : compact(perHit(row))),
-      ),
-      html("span", "number", share(row.exposed)),
       html("span", "cost", [
         html("span", "number", share(row.cycles)),
         costBar(dispatch.causes, row.causes, this.#costliest),
       ]),
-      html("span", { class: "place", title: this.#place(item.row) }, html("bdi", {}, this.#place(item.row))),
+      html("span", "number exposed", share(row.exposed)),
+      html(
+        "span",
+        "number per-hit",
+        row.hits > 0 && (perHit(row) < 9.95 ? perHit(row).toFixed(1) : compact(perHit(row))),
+      ),
+      html("span", "number hits", row.hits > 0 && compact(row.hits)),
+      html("span", { class: "address", title: row.address }, this.#address(row)),
+      html("span", { class: "code", title: row.text }, instruction(row.text)),
+      frame &&
+        html("span", { class: "place", title: profile.place(frame) }, [
+          html("span", {}, fileName(profile.sources[frame.file].path)),
+          `:${frame.line}`,
+        ]),
     ]);
   }
 }
 
+/**
+ * With no text marked, copying takes the selected instructions, however many are out of sight.
+ * @type {(context: Context, event: ClipboardEvent) => void}
+ */
+function copyPicked({ picked, dispatch }, event) {
+  if (!getSelection()?.isCollapsed || picked.rows.size === 0 || event.target instanceof HTMLInputElement)
+    return;
+  const rows = [...picked.rows].sort((a, b) => a - b).map((row) => dispatch.rows[row]);
+  event.clipboardData?.setData(
+    "text/plain",
+    rows.map(({ address, text }) => `${address}  ${text}\n`).join(""),
+  );
+  event.preventDefault();
+}
+
 /** @param {Context} context */
 export function listing(context) {
-  if (context.dispatch.rows.length === 0) {
-    return [html("p", "empty", "No instruction is known. The verdict in the summary says what is missing.")];
-  }
-  // The inspector changes the list's height, so it must hear of a pick before the list scrolls.
-  const details = inspector(context);
+  if (context.profile.lack) return [html("p", "empty", context.profile.lack)];
   const { list, tally, body } = new Listing(context);
   body.classList.toggle("placeless", context.dispatch.frames.length === 0);
-  const search = html("input", {
-    id: "search",
-    type: "search",
-    placeholder: "Search  /",
-    "aria-label": "Search instructions",
-  });
-  search.addEventListener("input", () => context.store.set({ search: search.value }));
-  context.watch(["search"], () => (search.value = context.state.search));
+  const search = context.searchField("search", "Search  /", "Search instructions");
   onKeys(search, { Enter: () => list.step(1) });
-  return [html("div", "toolbar", [html("h2", {}, "ISA"), search, tally]), body, details];
+  document.addEventListener("copy", (event) => copyPicked(context, event), { signal: context.signal });
+  return [html("div", "toolbar", [html("h2", {}, "ISA"), search, tally]), body];
 }

@@ -3,23 +3,29 @@
 import { aboutPanel } from "./about.js";
 import { blobBytes, blobJson } from "./blobs.js";
 import { Context, Scope } from "./context.js";
-import { byId, fill, html } from "./dom.js";
+import { detailsPanel } from "./details.js";
+import { mountDiff, pairCatalogue } from "./diff.js";
+import { byId, fill, html, onShortcuts } from "./dom.js";
 import { Executions } from "./executions.js";
 import { flamePanel } from "./flame.js";
-import { mountPickers, mountTheme, shownDispatch } from "./header.js";
 import { hostPanel, hostScene } from "./host.js";
+import { mountInspector } from "./inspector.js";
 import { listing } from "./listing.js";
 import { loopsPanel } from "./loops.js";
+import { lazy } from "./numbers.js";
+import { dispatchCatalogue, mountPicker, shownEntry } from "./picker.js";
 import { Profile } from "./profile.js";
-import { dispatchScenes, lazy } from "./scenes.js";
+import { dispatchScenes } from "./scenes.js";
 import { sourcePanel } from "./source.js";
 import { makeSplitter } from "./splitter.js";
 import { Store } from "./store.js";
 import { summary, warningBox } from "./summary.js";
 import { tabStrip } from "./tabs.js";
+import { mountTheme } from "./theme.js";
 import { timeline } from "./timeline.js";
+import { wavesPanel } from "./waves.js";
 
-/** @typedef {{id: string, title: string, panel: () => HTMLElement}} PanelTab */
+/** @typedef {{id: string, title: string, panel: () => HTMLElement, suggested?: () => boolean}} PanelTab */
 
 /** @type {(page: Page, entry: DispatchEntry) => Promise<Profile>} */
 async function loadProfile(page, entry) {
@@ -30,11 +36,17 @@ async function loadProfile(page, entry) {
 
 /** @type {(context: Context) => PanelTab[]} */
 function dispatchPanels(context) {
+  const { frames, mainLoop, rows } = context.dispatch;
+  const isLoop = () => context.picked.loop !== undefined;
+  const isWave = () => context.picked.wave !== undefined && !isLoop();
   const source = { id: "source", title: "Source", panel: () => sourcePanel(context) };
-  const loops = { id: "loops", title: "Loops", panel: () => loopsPanel(context) };
+  const loops = { id: "loops", title: "Loops", panel: () => loopsPanel(context), suggested: isLoop };
+  const waves = { id: "waves", title: "Waves", panel: () => wavesPanel(context) };
   const flame = { id: "flame", title: "Flame graph", panel: () => flamePanel(context) };
-  if (context.dispatch.frames.length > 0) return [source, loops, flame];
-  return context.dispatch.loops.length > 0 ? [loops, flame, source] : [flame, loops, source];
+  const details = { id: "details", title: "Details", panel: () => detailsPanel(context), suggested: isWave };
+  if (frames.length > 0) return [source, loops, waves, flame, details];
+  if (mainLoop !== null) return [loops, waves, flame, details, source];
+  return [...(rows.length > 0 ? [flame, waves] : [waves, flame]), details, loops, source];
 }
 
 /** @type {(scope: Scope, tabs: PanelTab[]) => HTMLElement[]} */
@@ -65,17 +77,15 @@ function mountPanes(page, scope, context) {
   fill(byId("timeline"), scenes.length > 0 ? timeline(scope, scenes) : []);
   fill(byId("listing"), context ? listing(context) : []);
   fill(byId("panels"), panels(scope, tabs));
+  if (context) mountInspector(context, byId("inspector"));
 }
 
 /** @param {Store} store */
 function mountShortcuts(store) {
-  document.addEventListener("keydown", (event) => {
-    if (event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement) return;
-    if (event.key === "Escape") store.set({ pick: "", at: "", measure: "" });
-    if (event.key === "?") store.set({ panel: "about" });
-    if (event.key !== "/") return;
-    event.preventDefault();
-    document.getElementById("search")?.focus();
+  onShortcuts({
+    Escape: () => store.set({ pick: "", at: "", measure: "" }),
+    "?": () => store.set({ panel: "about" }),
+    "/": () => document.getElementById("search")?.focus(),
   });
   byId("help").addEventListener("click", () => store.set({ panel: "about" }));
   for (const handle of document.querySelectorAll("hr")) makeSplitter(handle);
@@ -84,6 +94,7 @@ function mountShortcuts(store) {
 /** @param {unknown} error */
 function showFailure(error) {
   fill(byId("summary"), [html("p", "verdict partial", `The page cannot be shown: ${String(error)}`)]);
+  document.body.ariaBusy = "false";
   reportError(error);
 }
 
@@ -91,16 +102,21 @@ async function start() {
   const store = new Store();
   mountTheme(store);
   const page = /** @type {Page} */ (await blobJson("index"));
-  mountPickers(page, store);
+  const { diff } = page;
+  const catalogue = diff ? pairCatalogue(diff.pairs) : dispatchCatalogue(page.dispatches);
+  mountPicker(catalogue, store, diff ? "Comparison" : "Host events");
   mountShortcuts(store);
 
   /** @param {Scope} scope */
   const show = async (scope) => {
     document.body.ariaBusy = "true";
-    const index = shownDispatch(page, store);
-    const profile = index === undefined ? undefined : await loadProfile(page, page.dispatches[index]);
+    const index = shownEntry(catalogue, store) ?? -1;
+    const [entry, pairEntry] = [page.dispatches[index], diff?.pairs[index]];
+    const profile = entry && (await loadProfile(page, entry));
+    const pair = pairEntry && /** @type {Pair} */ (await blobJson(pairEntry.details));
     if (scope.signal.aborted) return;
-    mountPanes(page, scope, profile && new Context(scope, profile));
+    if (diff) mountDiff(scope, diff, pairEntry, pair);
+    else mountPanes(page, scope, profile && new Context(scope, profile));
     document.body.ariaBusy = "false";
   };
   let lifetime = new AbortController();

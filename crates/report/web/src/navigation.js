@@ -1,7 +1,7 @@
 // Moving about the timeline by key or button.
 
-import { onKeys } from "./dom.js";
-import { clamp } from "./numbers.js";
+import { onShortcuts } from "./dom.js";
+import { best, clamp } from "./numbers.js";
 
 /** @import { Plot } from "./plot.js" */
 
@@ -16,19 +16,14 @@ const SURROUNDINGS = 6;
  */
 function bestMarked(subjects, score) {
   const marked = subjects.marked();
-  let best;
-  for (let tag = 0, highest = -Infinity; marked && tag < subjects.count; tag++) {
-    const points = marked(tag) ? score(tag, subjects.span(tag)) : -Infinity;
-    if (points > highest) [best, highest] = [tag, points];
-  }
-  return best;
+  return marked && best(subjects.count, (tag) => (marked(tag) ? score(tag, subjects.span(tag)) : -Infinity));
 }
 
 /**
  * Goes to the selection's next execution in time, or its previous one.
  * @type {(plot: Plot, direction: 1 | -1) => void}
  */
-export function nextMarked(plot, direction) {
+function nextMarked(plot, direction) {
   const { subjects } = plot.scene;
   if (!subjects) return;
   const chosen = subjects.chosen();
@@ -44,14 +39,31 @@ export function nextMarked(plot, direction) {
 }
 
 /** @param {Plot} plot */
-export function longestMarked(plot) {
+function longestMarked(plot) {
   const { subjects } = plot.scene;
-  const longest = subjects && bestMarked(subjects, (_, [from, to]) => to - from);
+  const longest =
+    subjects && bestMarked(subjects, (tag, [from, to]) => subjects.markedTime?.(tag) ?? to - from);
   if (!subjects || longest === undefined) return;
   const [from, to] = subjects.span(longest);
   const margin = Math.max(100, ((to - from) * (SURROUNDINGS - 1)) / 2);
-  plot.view = [from - margin, to + margin];
+  const [cause] = subjects.span(subjects.origin?.(longest) ?? longest);
+  plot.view = [Math.min(from - margin, cause - (to - cause) / SURROUNDINGS), to + margin];
   plot.goTo(longest);
+}
+
+/**
+ * The way through the selection: its iterations or waves, or else its executions.
+ * @type {(plot: Plot) => Tour | undefined}
+ */
+export function tourOf(plot) {
+  const { subjects } = plot.scene;
+  /** @type {Tour} */
+  const executions = {
+    noun: "execution",
+    step: (direction) => nextMarked(plot, direction),
+    longest: () => longestMarked(plot),
+  };
+  return subjects?.tour?.() ?? (subjects?.marked() && executions);
 }
 
 /**
@@ -73,32 +85,40 @@ function stepInstruction(plot, direction) {
   const { subjects } = plot.scene;
   if (!subjects?.count) return;
   const chosen = subjects.chosen();
-  const track = plot.viewport.bands.at(0)?.lane.track?.();
+  const track = plot.viewport.scrolled.find(({ lane }) => lane.track)?.lane.track?.();
   const firstInSight = track?.tags.subarray(track.seek(plot.view[0]), track.length).find((tag) => tag >= 0);
-  plot.goTo(chosen === undefined ? (firstInSight ?? 0) : clamp(chosen + direction, 0, subjects.count - 1));
+  if (chosen === undefined) plot.goTo(plot.focus?.tag ?? firstInSight ?? 0);
+  else plot.goTo(subjects.neighbour?.(chosen, direction) ?? clamp(chosen + direction, 0, subjects.count - 1));
 }
 
-/** @param {Plot} plot */
-export function attachKeys(plot) {
+/** @type {(plot: Plot, signal: AbortSignal) => void} */
+export function attachKeys(plot, signal) {
+  const iterations = () => plot.scene.subjects?.iterations?.();
   const [zoomIn, zoomOut] = [() => plot.zoom(1 / ZOOM_STEP), () => plot.zoom(ZOOM_STEP)];
   const [left, right] = [() => plot.pan(-PAN_STEP), () => plot.pan(PAN_STEP)];
-  onKeys(plot.element, {
-    "+": zoomIn,
-    "=": zoomIn,
-    w: zoomIn,
-    "-": zoomOut,
-    s: zoomOut,
-    ArrowLeft: left,
-    a: left,
-    ArrowRight: right,
-    d: right,
-    0: () => (plot.view = plot.scene.extent),
-    n: () => nextMarked(plot, 1),
-    p: () => nextMarked(plot, -1),
-    l: () => longestMarked(plot),
-    ".": () => stepInstruction(plot, 1),
-    ",": () => stepInstruction(plot, -1),
-    "[": () => (plot.measure = [plot.focusTime(0), plot.measure?.[1] ?? plot.focusTime(1)]),
-    "]": () => (plot.measure = [plot.measure?.[0] ?? plot.focusTime(0), plot.focusTime(1)]),
-  });
+  onShortcuts(
+    {
+      "+": zoomIn,
+      "=": zoomIn,
+      w: zoomIn,
+      "-": zoomOut,
+      s: zoomOut,
+      ArrowLeft: left,
+      a: left,
+      ArrowRight: right,
+      d: right,
+      0: () => (plot.view = plot.scene.extent),
+      n: () => tourOf(plot)?.step(1),
+      p: () => tourOf(plot)?.step(-1),
+      l: () => tourOf(plot)?.longest(),
+      N: () => iterations()?.step(1),
+      P: () => iterations()?.step(-1),
+      L: () => iterations()?.longest(),
+      ".": () => stepInstruction(plot, 1),
+      ",": () => stepInstruction(plot, -1),
+      "[": () => (plot.measure = [plot.focusTime(0), plot.measure?.[1] ?? plot.focusTime(1)]),
+      "]": () => (plot.measure = [plot.measure?.[0] ?? plot.focusTime(0), plot.focusTime(1)]),
+    },
+    signal,
+  );
 }

@@ -13,6 +13,24 @@ export const compact = (value) => (value < 10_000 ? grouped.format(value) : shor
 /** @param {number} value */
 export const decimal = (value) => precise.format(value);
 
+/**
+ * A mean, with a decimal only while that matters.
+ * @param {number} value
+ */
+export const mean = (value) => (Math.abs(value) < 9.95 ? String(Number(value.toFixed(1))) : whole(value));
+
+/** @type {(value: number, format?: (value: number) => string) => string} */
+export const signed = (value, format = whole) =>
+  (value > 0 ? "+" : value < 0 ? "−" : "") + format(Math.abs(value));
+
+/** @type {(value: number, unit: string) => string} */
+export function quantity(value, unit) {
+  if (unit === "share") return `${decimal(Math.round(1000 * value) / 10)}%`;
+  if (unit !== "bytes") return `${decimal(value)} ${unit}`;
+  const power = clamp(Math.floor(Math.log2(value) / 10), 0, 2);
+  return `${decimal(value / 1024 ** power)} ${["B", "KiB", "MiB"][power]}`;
+}
+
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${whole(count)} ${noun}${Math.round(count) === 1 ? "" : "s"}`;
 
@@ -54,12 +72,36 @@ export function partitionPoint(length, before) {
 }
 
 /**
- * The least of 1, 2, 5, 10, 20, … that is no smaller than `least`.
+ * The least of …, 0.5, 1, 2, 5, 10, 20, … that is no smaller than `least`.
  * @param {number} least
  */
 export function roundStep(least) {
-  const power = 10 ** Math.max(0, Math.floor(Math.log10(least)));
+  const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+}
+
+/**
+ * The item with the highest score, of those whose score is above minus infinity.
+ * @type {(count: number, score: (index: number) => number) => number | undefined}
+ */
+export function best(count, score) {
+  let found;
+  for (let index = 0, highest = -Infinity; index < count; index++) {
+    const points = score(index);
+    if (points > highest) [found, highest] = [index, points];
+  }
+  return found;
+}
+
+/**
+ * Makes a value when it is first asked for.
+ * @template Value
+ * @param {() => Value} make
+ */
+export function lazy(make) {
+  /** @type {Value | undefined} */
+  let value;
+  return () => (value ??= make());
 }
 
 /**

@@ -1,25 +1,35 @@
 // Draws one frame of the timeline.
 
-import { LABEL_WIDTH, LANES_TOP, OVERVIEW_HEIGHT } from "./layout.js";
-import { clamp, decimal, partitionPoint, roundStep } from "./numbers.js";
+import { tracksOf } from "./arrangement.js";
+import { TALL_CHART } from "./labels.js";
+import { GROUP_GAP, LABEL_WIDTH, LANES_TOP, OVERVIEW_HEIGHT } from "./layout.js";
+import { clamp, partitionPoint, roundStep } from "./numbers.js";
 import { canvasColours, inkOn, tiles } from "./palette.js";
 import { Raster } from "./raster.js";
 import { UNTAGGED } from "./track.js";
 
+/** @import { Chart } from "./chart.js" */
 /** @import { Band, Viewport } from "./layout.js" */
 
 const SANS = "11px system-ui, sans-serif";
 const MONO = "11px ui-monospace, Menlo, Consolas, monospace";
 const TICK_SPACING = 100;
-/** Instructions get borders and names once they are this wide on average, in pixels. */
+/** Instructions get borders once they are this wide on average, in pixels. */
 const DETAIL_WIDTH = 4;
-const LEAST_LABEL_CHARACTERS = 4;
+/** A name that does not fit is cut only if this much of it stays. */
+const LEAST_LABEL_CHARACTERS = 8;
+/** Anything this wide may have room for a name, in pixels. */
+const LEAST_LABEL_WIDTH = 32;
+const ARROW_HEAD = 4;
+/** How far from its lane an arrow runs. */
+const ARROW_RISE = 9;
 
 /**
  * What is drawn over the lanes.
  * @typedef {object} Highlights
  * @property {((track: Track) => Track) | undefined} marks the selected part of a track
- * @property {number | undefined} chosen
+ * @property {Focus | undefined} focus
+ * @property {Focus | undefined} origin what the focus waited for
  * @property {Span | undefined} measure
  */
 
@@ -29,7 +39,8 @@ export class Painter {
   #scene;
   #colours = canvasColours();
   #inks;
-  #lanes;
+  #pinned;
+  #scrolled;
   #overview;
 
   /**
@@ -40,7 +51,8 @@ export class Painter {
     this.#pen = pen;
     this.#scene = scene;
     const textures = tiles(scene.paints, this.#colours);
-    this.#lanes = new Raster(textures);
+    this.#pinned = new Raster(textures);
+    this.#scrolled = new Raster(textures);
     this.#overview = new Raster(textures);
     this.#inks = scene.paints.map((paint) => inkOn(paint, this.#colours));
   }
@@ -52,10 +64,10 @@ export class Painter {
     this.#drawOverview(viewport);
     this.#clipped(LABEL_WIDTH, OVERVIEW_HEIGHT, viewport, () => this.#drawAxis(viewport));
     this.#text(this.#scene.clock.unit, 10, LANES_TOP - 10, this.#colours.muted);
-    this.#clipped(LABEL_WIDTH, LANES_TOP, viewport, () => this.#drawLanes(viewport, highlights));
-    this.#clipped(0, LANES_TOP, viewport, () =>
-      viewport.bands.forEach((band) => this.#drawLabel(band, viewport)),
-    );
+    this.#drawBands(viewport, viewport.pinned, this.#pinned, LANES_TOP, highlights);
+    this.#drawBands(viewport, viewport.scrolled, this.#scrolled, viewport.scrolledTop, highlights);
+    if (viewport.pinned.length > 0)
+      this.#box(this.#colours.muted, 0, viewport.scrolledTop, viewport.width, 1);
     const { measure } = highlights;
     if (measure)
       this.#clipped(LABEL_WIDTH, OVERVIEW_HEIGHT, viewport, () => this.#drawMeasure(viewport, measure));
@@ -113,45 +125,44 @@ export class Painter {
   /** @param {Viewport} viewport */
   #drawAxis(viewport) {
     const [from, to] = viewport.view;
-    const step = roundStep(TICK_SPACING * viewport.timePerPixel);
+    const step = roundStep(Math.max(1, TICK_SPACING * viewport.timePerPixel));
     for (let tick = 0; tick <= (to - from) / step + 1; tick++) {
       const time = (Math.floor(from / step) + tick) * step;
       const x = Math.round(viewport.x(time));
       this.#box(this.#colours.line, x, OVERVIEW_HEIGHT + 4, 1, viewport.height);
-      this.#text(this.#scene.clock.tick(time, step), x + 4, LANES_TOP - 10, this.#colours.muted);
+      if (x >= LABEL_WIDTH)
+        this.#text(this.#scene.clock.tick(time, step), x + 4, LANES_TOP - 10, this.#colours.muted);
     }
   }
 
-  /** @type {(band: Band, viewport: Viewport) => void} */
-  #drawLabel({ lane, top, height, above }, { width }) {
-    const { text, muted, line } = this.#colours;
-    const middle = top + height / 2 + 1;
-    if (above > 0) {
-      this.#box(line, 0, top - above, width, 1);
-      const scale = lane.series ? `, 0 to ${decimal(lane.series.peak)} ${lane.series.unit}` : "";
-      this.#text(lane.group + scale, 10, lane.compact ? middle : top - above / 2 + 1, text);
-    }
-    this.#pen.textAlign = "right";
-    this.#text(lane.label, LABEL_WIDTH - 6, middle, muted);
-    this.#pen.textAlign = "left";
+  /** @type {(viewport: Viewport, bands: Band[], raster: Raster, top: number, highlights: Highlights) => void} */
+  #drawBands(viewport, bands, raster, top, highlights) {
+    if (bands.length === 0) return;
+    this.#clipped(0, top, viewport, () => {
+      for (const band of bands.filter(({ startsGroup }) => startsGroup))
+        this.#box(this.#colours.line, 0, band.top - GROUP_GAP, viewport.width, 1);
+    });
+    const strips = bands
+      .map((band) => ({ tracks: tracksOf(band), top: band.top, height: band.height }))
+      .filter(({ tracks }) => tracks.length > 0);
+    this.#clipped(LABEL_WIDTH, top, viewport, () => {
+      if (strips.length > 0) {
+        raster.update(strips, viewport.view, { width: viewport.plotWidth, height: viewport.height });
+        raster.copyTo(this.#pen, LABEL_WIDTH, 0);
+      }
+      for (const band of bands) this.#drawBand(viewport, band, highlights);
+      this.#drawFocus(viewport, bands, highlights);
+    });
   }
 
-  /** @type {(viewport: Viewport, highlights: Highlights) => void} */
-  #drawLanes(viewport, highlights) {
-    const strips = viewport.bands.flatMap(({ lane, top, height }) =>
-      lane.track ? { tracks: [lane.track()], top, height } : [],
-    );
-    this.#lanes.update(strips, viewport.view, { width: viewport.plotWidth, height: viewport.height });
-    this.#lanes.copyTo(this.#pen, LABEL_WIDTH, 0);
-    for (const band of viewport.bands) {
-      const { series, track, ticks } = band.lane;
-      if (series) this.#drawSeries(viewport, band, series);
-      if (ticks) this.#drawTicks(viewport, band, ticks);
-      if (!track) continue;
-      this.#drawDetail(viewport, band, track());
-      if (highlights.marks) this.#drawMarks(viewport, band, highlights.marks(track()));
-      if (highlights.chosen !== undefined) this.#drawChosen(viewport, band, track(), highlights.chosen);
-    }
+  /** @type {(viewport: Viewport, band: Band, highlights: Highlights) => void} */
+  #drawBand(viewport, band, { marks }) {
+    const { chart, track, ticks } = band.lane;
+    if (chart) this.#drawChart(viewport, band, chart);
+    if (ticks) this.#drawTicks(viewport, band, ticks);
+    if (track) this.#drawBorders(viewport, band, track());
+    if (track) this.#drawNames(viewport, band, track());
+    if (marks) for (const member of tracksOf(band)) this.#drawMarks(viewport, band, marks(member));
   }
 
   /** @type {(viewport: Viewport, band: Band, ticks: number[]) => void} */
@@ -165,28 +176,51 @@ export class Painter {
   }
 
   /** @type {(viewport: Viewport, band: Band, track: Track) => void} */
-  #drawDetail(viewport, { top, height }, track) {
+  #drawBorders(viewport, { top, height }, track) {
     const [first, last] = viewport.view.map((time) => track.seek(time));
     if ((last - first) * DETAIL_WIDTH > viewport.plotWidth) return;
+    for (let index = first; index <= last && index < track.length; index++) {
+      const [left, right] = [viewport.x(track.starts[index]), viewport.x(track.ends[index])];
+      if (right - left >= DETAIL_WIDTH && track.tags[index + 1] !== track.tags[index])
+        this.#box(this.#colours.surface, Math.round(right) - 1, top, 1, height);
+    }
+  }
+
+  /**
+   * Looks only where a wide segment could not be missed, so the narrow ones around it cost nothing.
+   * @type {(viewport: Viewport, band: Band, track: Track) => void}
+   */
+  #drawNames(viewport, { top, height }, track) {
     this.#pen.font = MONO;
     const characterWidth = this.#pen.measureText("m").width;
-    for (let index = first; index <= last && index < track.length; index++) {
-      const tag = track.tags[index];
+    for (let x = LABEL_WIDTH, named = -1; x < viewport.width; x += LEAST_LABEL_WIDTH) {
+      const index = track.seek(viewport.time(x));
+      if (index === named || index === track.length) continue;
+      named = index;
       const left = Math.max(LABEL_WIDTH, viewport.x(track.starts[index]));
-      const right = Math.min(viewport.width + 1, viewport.x(track.ends[index]));
-      if (tag === UNTAGGED || right - left < DETAIL_WIDTH) continue;
-      if (track.tags[index + 1] !== tag)
-        this.#box(this.#colours.surface, Math.round(right) - 1, top, 1, height);
-      const room = Math.floor((right - left - 6) / characterWidth);
-      if (room < LEAST_LABEL_CHARACTERS) continue;
-      const label = this.#scene.subjects?.label(tag) ?? "";
+      const right = Math.min(viewport.width, viewport.x(track.ends[index]));
+      if (right - left < LEAST_LABEL_WIDTH) continue;
+      const name = this.#nameOf(track, index);
+      const room = Math.floor((right - left - 5) / characterWidth);
+      if (room < Math.min(name.length, LEAST_LABEL_CHARACTERS + 1)) continue;
       this.#pen.fillStyle = this.#inks[track.paints[index]];
       this.#pen.fillText(
-        label.length > room ? `${label.slice(0, room - 1)}…` : label,
+        name.length > room ? `${name.slice(0, room - 1)}…` : name,
         left + 3,
         top + height / 2 + 1,
       );
     }
+  }
+
+  /**
+   * Idle time, and what has no known instruction, go by the name of their paint.
+   * @type {(track: Track, index: number) => string}
+   */
+  #nameOf({ tags, paints }, index) {
+    const { label, family } = this.#scene.paints[paints[index]];
+    return (
+      (tags[index] !== UNTAGGED && family !== "idle" && this.#scene.subjects?.label(tags[index])) || label
+    );
   }
 
   /** @type {(viewport: Viewport, band: Band, marks: Track) => void} */
@@ -208,40 +242,69 @@ export class Painter {
     }
   }
 
-  /** @type {(viewport: Viewport, band: Band, track: Track, tag: number) => void} */
-  #drawChosen(viewport, { top, height }, track, tag) {
-    const span = this.#scene.subjects?.span(tag);
-    if (!span || !track.holds(tag, span)) return;
-    const [left, right] = span.map((time) => clamp(viewport.x(time), 0, viewport.width + 4));
-    this.#outline(this.#colours.text, left - 1, top - 1, right - left + 2, height + 2);
+  /** @type {(viewport: Viewport, bands: Band[], highlights: Highlights) => void} */
+  #drawFocus(viewport, bands, { focus, origin }) {
+    /** @type {(part: Focus | undefined, colour: string) => {band: Band, x: number} | undefined} */
+    const outline = (part, colour) => {
+      const band =
+        part && bands.find((one) => tracksOf(one).some((track) => track.holds(part.tag, part.span)));
+      if (!band) return undefined;
+      const [left, right] = part.span.map((time) =>
+        clamp(viewport.x(time), 0, viewport.width + TICK_SPACING),
+      );
+      this.#outline(colour, left - 1, band.top - 1, right - left + 2, band.height + 2);
+      return { band, x: (left + right) / 2 };
+    };
+    const [from, to] = [outline(focus, this.#colours.text), outline(origin, this.#colours.accent)];
+    if (!from || !to) return;
+    const side = to.band.top - 2 * ARROW_RISE > viewport.scrolledTop ? -1 : 1;
+    /** @param {Band} band */
+    const edge = ({ top, height }) => top + height / 2 + side * (height / 2 + 2);
+    this.#drawArrow([from.x, edge(from.band)], [to.x, edge(to.band)], side);
   }
 
-  /** @type {(viewport: Viewport, band: Band, series: Series & {peak: number}) => void} */
-  #drawSeries(viewport, { top, height }, { times, values, peak }) {
-    const [first, end] = viewport.view.map((time) =>
-      partitionPoint(times.length, (index) => times[index] <= time),
+  /**
+   * An arrow that goes over its lane, or under it, with a rim that sets it off from any paint.
+   * @type {(from: number[], to: number[], side: number) => void}
+   */
+  #drawArrow([tailX, tailY], [x, y], side) {
+    const barb = y + side * ARROW_HEAD;
+    const arrow = new Path2D(
+      `M${tailX} ${tailY}V${y + side * ARROW_RISE}H${x}V${y}M${x - ARROW_HEAD} ${barb}L${x} ${y}L${x + ARROW_HEAD} ${barb}`,
     );
-    const bottom = top + height;
-    const outline = new Path2D();
-    let y = bottom;
-    outline.moveTo(0, bottom);
-    for (let index = Math.max(0, first - 1); index < end; index++) {
-      const x = Math.max(0, viewport.x(times[index]));
-      outline.lineTo(x, y);
-      y = bottom - (height * values[index]) / (peak || 1);
-      outline.lineTo(x, y);
+    for (const [strokeStyle, lineWidth] of [
+      [this.#colours.surface, 5],
+      [this.#colours.accent, 2],
+    ]) {
+      Object.assign(this.#pen, { strokeStyle, lineWidth });
+      this.#pen.stroke(arrow);
     }
-    outline.lineTo(viewport.width + 1, y);
-    outline.lineTo(viewport.width + 1, bottom);
-    Object.assign(this.#pen, {
-      fillStyle: this.#colours.colour("vmem"),
-      strokeStyle: this.#colours.colour("vmem"),
-      lineWidth: 1,
-    });
-    this.#pen.stroke(outline);
-    this.#pen.globalAlpha = 0.35;
-    this.#pen.fill(outline);
+  }
+
+  /** @type {(viewport: Viewport, band: Band, chart: Chart) => void} */
+  #drawChart(viewport, { top, height }, chart) {
+    const { line, text, colour } = this.#colours;
+    const { plotWidth, width, timePerPixel } = viewport;
+    const [bottom, scale] = [top + height, height / chart.top];
+    for (const y of height >= TALL_CHART ? [top, top + (height >> 1), bottom] : [bottom])
+      this.#box(line, LABEL_WIDTH, y, plotWidth, 1);
+    this.#pen.fillStyle = colour(chart.series.family);
+    this.#pen.globalAlpha = 0.55;
+    // Columns of one height are filled as one.
+    let [before, left, tall] = [chart.integral(viewport.view[0]), LABEL_WIDTH, 0];
+    for (let x = LABEL_WIDTH; x <= width; x++) {
+      const after = chart.integral(viewport.time(x + 1));
+      const pixels = (scale * (after - before)) / timePerPixel;
+      const next = pixels > 0.01 ? Math.max(1, Math.round(pixels)) : 0;
+      before = after;
+      if (next === tall && x < width) continue;
+      if (tall > 0) this.#pen.fillRect(left, bottom - tall, x - left, tall);
+      [left, tall] = [x, next];
+    }
     this.#pen.globalAlpha = 1;
+    const { limit } = chart.series;
+    if (limit === null) return;
+    for (let x = LABEL_WIDTH; x < width; x += 8) this.#box(text, x, Math.round(bottom - scale * limit), 4, 1);
   }
 
   /** @type {(viewport: Viewport, measure: Span) => void} */

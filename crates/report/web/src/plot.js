@@ -1,28 +1,35 @@
 // The timeline's canvas: which part of which scene it shows, and when it is redrawn.
 
+import { arrange, tracksOf } from "./arrangement.js";
 import { html } from "./dom.js";
-import { LANES_TOP, LANE_GAP, Viewport, stackLanes } from "./layout.js";
+import { showLabels } from "./labels.js";
+import { LANES_TOP, LANE_GAP, Viewport, heightOf, stackLanes } from "./layout.js";
 import { clamp } from "./numbers.js";
 import { Painter } from "./painter.js";
 import { parseSpan, spanText } from "./store.js";
 
 /** @import { Scope } from "./context.js" */
-/** @import { Band } from "./layout.js" */
+/** @import { Stack } from "./layout.js" */
 
 /** The view is never narrower than this many cycles or nanoseconds. */
 const LEAST_VIEW = 16;
 
 export class Plot {
   canvas = html("canvas");
-  #content = html("div", {}, this.canvas);
+  #labels = html("div");
+  /** It stays in place while the lanes scroll. */
+  stage = html("div", "stage", [this.canvas, this.#labels]);
+  #content = html("div", {}, this.stage);
   element = html(
     "div",
     { id: "plot", tabindex: 0, role: "application", "aria-label": "Timeline" },
     this.#content,
   );
   #scope;
-  /** @type {Band[]} */
-  #bands = [];
+  #name;
+  /** @type {Stack} */
+  #stack = { pinned: [], scrolled: [] };
+  #box = { width: 0, height: 0, scroll: 0 };
   /** @type {Painter | undefined} */
   #painter;
   /** @type {((track: Track) => Track) | undefined} */
@@ -32,18 +39,37 @@ export class Plot {
   /**
    * @param {Scope} scope
    * @param {Scene} scene
+   * @param {string} name tells its lanes from those of other scenes
    */
-  constructor(scope, scene) {
+  constructor(scope, scene, name) {
     this.#scope = scope;
     this.scene = scene;
-    this.element.addEventListener("scroll", () => this.#redraw());
+    this.#name = name;
+    this.element.addEventListener("scroll", () => this.#scrolled());
     new ResizeObserver(() => this.#resize()).observe(this.element);
     scope.watch(["view", "measure", "at"], () => this.#redraw());
     scope.watch(["pick"], () => this.#markSelection());
+    scope.watch(["filter", "fold", "pin"], () => this.#arrange());
+    scope.watch(["pick", "at"], () => this.#revealFocus());
     scope.watch(["theme"], () => {
       this.#painter = undefined;
       this.#redraw();
     });
+  }
+
+  /**
+   * The selected subject, or else the selected whole.
+   * @returns {Focus | undefined}
+   */
+  get focus() {
+    const { subjects } = this.scene;
+    return this.#focusOn(subjects?.chosen()) ?? subjects?.focus?.();
+  }
+
+  /** @type {(tag: number | undefined) => Focus | undefined} */
+  #focusOn(tag) {
+    const { subjects } = this.scene;
+    return subjects && tag !== undefined ? { tag, span: subjects.span(tag) } : undefined;
   }
 
   /** @returns {Span} */
@@ -65,12 +91,12 @@ export class Plot {
   set measure(span) {
     const { extent } = this.scene;
     const ends = span?.map((time) => Math.round(clamp(time, ...extent))).sort((a, b) => a - b);
-    this.#scope.store.set({ measure: ends?.join(":") ?? "" });
+    const panel = ends && this.scene.tabulates ? "details" : this.#scope.state.panel;
+    this.#scope.store.set({ measure: ends?.join(":") ?? "", panel });
   }
 
   get viewport() {
-    const { clientWidth: width, clientHeight: height, scrollTop } = this.element;
-    return new Viewport({ width, height, scroll: Math.round(scrollTop) }, this.view, this.#bands);
+    return new Viewport(this.#box, this.view, this.#stack);
   }
 
   /** @type {(span: Span) => Span} */
@@ -107,8 +133,7 @@ export class Plot {
   /** @param {0 | 1} [end] of the selected instruction */
   focusTime(end = 0) {
     const [from, to] = this.view;
-    const chosen = this.scene.subjects?.chosen();
-    const time = chosen === undefined ? undefined : this.scene.subjects?.span(chosen)[end];
+    const time = this.focus?.span[end];
     return time !== undefined && time >= from && time <= to ? time : (from + to) / 2;
   }
 
@@ -122,15 +147,27 @@ export class Plot {
     const [span, [from, to]] = [subjects.span(tag), this.view];
     if (span[0] < from || span[1] > to)
       this.centre(Math.min((span[0] + span[1]) / 2, span[0] + (to - from) / 3));
-    const band = this.#bands.find(({ lane }) => lane.track?.().holds(tag, span));
-    const { scrollTop, clientHeight } = this.element;
-    if (band)
-      this.element.scrollTop = clamp(
-        scrollTop,
-        band.top + band.height + LANE_GAP + LANES_TOP - clientHeight,
-        band.top,
-      );
     subjects.choose(tag, subjects.marked()?.(tag));
+  }
+
+  /** Scrolls to the lane of the focus, and lifts a filter that hides it. */
+  #revealFocus() {
+    const { focus } = this;
+    if (!focus || this.#box.height === 0) return;
+    const { pinned, scrolled } = this.#stack;
+    const band = [...pinned, ...scrolled].find((one) =>
+      tracksOf(one).some((track) => track.holds(focus.tag, focus.span)),
+    );
+    if (!band && this.#scope.state.filter && !this.#scope.store.isRestoring) {
+      this.#scope.store.set({ filter: "" });
+      this.#revealFocus();
+    }
+    if (!band || pinned.includes(band)) return;
+    const room = this.#box.height - LANES_TOP - heightOf(pinned);
+    const { scrollTop } = this.element;
+    if (band.top < scrollTop || band.top + band.height + LANE_GAP > scrollTop + room)
+      this.element.scrollTop = band.top - (room - band.height) / 2;
+    this.#scrolled();
   }
 
   #markSelection() {
@@ -149,12 +186,29 @@ export class Plot {
 
   #resize() {
     const { clientWidth: width, clientHeight: height } = this.element;
-    this.#bands = stackLanes(this.scene.lanes, height - LANES_TOP);
-    const last = this.#bands.at(-1);
-    this.#content.style.height = `${Math.max(height, last ? LANES_TOP + last.top + last.height + LANE_GAP : 0)}px`;
+    const isFirst = this.#box.height === 0;
+    Object.assign(this.#box, { width, height });
     Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px` });
+    this.#arrange();
+    if (isFirst) this.#revealFocus();
     this.#draw();
+  }
+
+  #arrange() {
+    const { height } = this.#box;
+    if (height === 0) return;
+    this.#stack = stackLanes(arrange(this.scene, this.#name, this.#scope.state), height - LANES_TOP);
+    const { pinned, scrolled } = this.#stack;
+    this.#content.style.height = `${Math.max(height, LANES_TOP + heightOf(pinned) + heightOf(scrolled))}px`;
+    this.element.classList.toggle("laneless", pinned.length + scrolled.length === 0);
+    this.#scrolled();
+  }
+
+  #scrolled() {
+    this.#box.scroll = Math.round(this.element.scrollTop);
+    showLabels(this.#labels, this.#scope, this.viewport);
+    this.#redraw();
   }
 
   #redraw() {
@@ -168,12 +222,15 @@ export class Plot {
 
   #draw() {
     const pen = this.canvas.getContext("2d");
-    if (!pen || this.element.clientHeight === 0) return;
+    if (!pen || this.#box.height === 0) return;
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.#painter ??= new Painter(pen, this.scene);
+    const { subjects } = this.scene;
+    const chosen = subjects?.chosen();
     this.#painter.draw(this.viewport, {
       marks: this.#marks,
-      chosen: this.scene.subjects?.chosen(),
+      focus: this.focus,
+      origin: this.#focusOn(chosen === undefined ? undefined : subjects?.origin?.(chosen)),
       measure: this.measure,
     });
   }

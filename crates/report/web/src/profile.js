@@ -1,6 +1,7 @@
 // One dispatch, with the look-ups that the panes share.
 
-import { groupBy, sum } from "./numbers.js";
+import { buildCalls } from "./calls.js";
+import { groupBy, lazy, sum } from "./numbers.js";
 
 /** @import { Executions } from "./executions.js" */
 
@@ -12,21 +13,17 @@ import { groupBy, sum } from "./numbers.js";
  * @property {number} inclusive
  */
 
-/**
- * A box of the flame graph.
- * @typedef {object} Call
- * @property {number} id
- * @property {string} name
- * @property {number[]} rows
- * @property {number} cycles
- * @property {Map<string, Call>} children
- */
+const NO_WAVE = "No wave was traced instruction by instruction.";
+const NO_CODE = "The trace was matched to no code, so its instructions, loops and lines are not known.";
 
 /** @param {string} path */
 export const fileName = (path) => path.slice(path.search(/[^/\\]*$/));
 
-/** @param {Row} row */
-export const mnemonic = (row) => row.text.split(" ", 1)[0];
+/** @param {Wave} wave */
+export const simdName = (wave) => `SE${wave.engine} CU${wave.cu} SIMD${wave.simd}`;
+
+/** @param {Wave} wave */
+export const seatName = (wave) => `${simdName(wave)}, slot ${wave.slot}`;
 
 /** @type {(loop: Loop) => number[]} */
 export const loopRows = (loop) =>
@@ -46,13 +43,25 @@ export class Profile {
     this.executions = executions;
     this.producers = groupBy(dispatch.waits, (wait) => wait.wait);
     this.waiters = groupBy(dispatch.waits, (wait) => wait.producer);
-    /** @type {Loop[][]} The loops around each row, outermost first. */
-    this.loopsAt = dispatch.rows.map(() => []);
-    for (const loop of dispatch.loops.toSorted((a, b) => a.depth - b.depth)) {
-      for (const row of loopRows(loop)) this.loopsAt[row].push(loop);
-    }
     this.lines = this.#costLines();
-    this.calls = this.#buildCalls();
+    this.calls = lazy(() => buildCalls(this));
+    this.idle = dispatch.causes.findIndex((cause) => cause.family === "idle");
+    this.waveWithId = new Map(dispatch.waves.map((wave, index) => [wave.id, index]));
+    /** Why the page can say nothing about the code, if that is so. */
+    this.lack = dispatch.rows.length > 0 ? undefined : entry.waves > 0 ? NO_CODE : NO_WAVE;
+  }
+
+  /**
+   * The loops around a row, outermost first.
+   * @param {number} row
+   */
+  loopsAt(row) {
+    const loops = [];
+    for (let next = this.dispatch.rows[row].loop ?? null; next !== null;) {
+      loops.push(next);
+      next = this.dispatch.loops[next].parent;
+    }
+    return loops.reverse();
   }
 
   /**
@@ -106,45 +115,5 @@ export class Profile {
       }
     }
     return files;
-  }
-
-  /** Every box of the flame graph, by id; the first is the root. */
-  #buildCalls() {
-    /** @type {Call[]} */
-    const calls = [];
-    /** @param {string} name */
-    const create = (name) =>
-      calls[calls.push({ id: calls.length, name, rows: [], cycles: 0, children: new Map() }) - 1];
-    const root = create(this.entry.kernel);
-    for (const [index, { cycles }] of this.dispatch.rows.entries()) {
-      if (cycles === 0) continue;
-      const path = [root];
-      for (const name of this.#callPath(index)) {
-        const { children } = path[path.length - 1];
-        const call = children.get(name) ?? create(name);
-        children.set(name, call);
-        path.push(call);
-      }
-      for (const call of path) {
-        call.rows.push(index);
-        call.cycles += cycles;
-      }
-    }
-    return calls;
-  }
-
-  /**
-   * Inlined functions, the source line and the opcode. Loops stand in where there is no line.
-   * @param {number} row
-   */
-  #callPath(row) {
-    const stack = this.stack(row);
-    const inlined = stack
-      .slice(0, -1)
-      .map((frame) => frame.function || this.place(frame))
-      .reverse();
-    const places =
-      stack.length > 0 ? [...inlined, this.place(stack[0])] : this.loopsAt[row].map((loop) => loop.name);
-    return [...places, mnemonic(this.dispatch.rows[row])];
   }
 }

@@ -10,7 +10,12 @@ const sameStrips = (these, those) =>
   these.length === those.length &&
   these.every(({ tracks, top, height }, index) => {
     const other = those[index];
-    return tracks[0] === other.tracks[0] && top === other.top && height === other.height;
+    return (
+      tracks[0] === other.tracks[0] &&
+      tracks.length === other.tracks.length &&
+      top === other.top &&
+      height === other.height
+    );
   });
 
 export class Raster {

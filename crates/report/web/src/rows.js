@@ -1,6 +1,6 @@
 // A list that makes elements only for the rows in sight, so that its length does not matter.
 
-import { fill, html, onKeys } from "./dom.js";
+import { html, onKeys } from "./dom.js";
 import { clamp } from "./numbers.js";
 
 /** As `.row` has it in the style sheet. */
@@ -22,6 +22,13 @@ export class RowList {
   #cursor = -1;
   /** A row to bring into sight once the list has a size. */
   #wanted = -1;
+  #wantedLeads = false;
+  /** @type {Map<number, HTMLElement>} A row stays while it is in sight, so that text selected in it does. */
+  #made = new Map();
+  /** @type {Element[]} */
+  #overlay = [];
+  /** @type {(() => void) | undefined} Called after a click, but not a key, has selected a row. */
+  onClicked;
 
   /**
    * @param {string} id
@@ -30,11 +37,12 @@ export class RowList {
   constructor(id, label) {
     const attributes = { id, class: "rows", role: "listbox", tabindex: 0, "aria-label": label };
     this.element = html("div", attributes, this.#content);
-    this.element.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(this.element);
+    this.element.addEventListener("scroll", () => this.#update());
+    new ResizeObserver(() => this.#update()).observe(this.element);
     this.#content.addEventListener("click", (event) => {
+      if (!getSelection()?.isCollapsed && this.#content.contains(getSelection()?.anchorNode ?? null)) return;
       const index = Math.floor((event.y - this.#content.getBoundingClientRect().top) / ROW_HEIGHT);
-      if (this.#source?.selectable(index)) this.#source.select(index);
+      if (index >= 0 && this.#source?.selectable(index)) this.#click(this.#source, index);
     });
     const page = () => Math.floor(this.element.clientHeight / ROW_HEIGHT);
     onKeys(this.element, {
@@ -45,6 +53,12 @@ export class RowList {
       Home: () => this.#selectFrom(0, 1),
       End: () => this.#selectFrom(Infinity, -1),
     });
+  }
+
+  /** @type {(source: RowSource, index: number) => void} */
+  #click(source, index) {
+    source.select(index);
+    this.onClicked?.();
   }
 
   /** @param {RowSource} source */
@@ -59,9 +73,11 @@ export class RowList {
   /**
    * Puts the keyboard's cursor on a row and scrolls to it; -1 is no row.
    * @param {number} index
+   * @param {boolean} [leads] whether what follows it matters, so that it goes to the top
    */
-  reveal(index) {
+  reveal(index, leads = false) {
     this.#cursor = index;
+    this.#wantedLeads = leads;
     this.scrollTo(index);
   }
 
@@ -95,26 +111,48 @@ export class RowList {
     const top = this.#wanted * ROW_HEIGHT;
     const nearest = clamp(scrollTop, top + ROW_HEIGHT - clientHeight, top);
     const far = Math.abs(nearest - scrollTop) > 2 * ROW_HEIGHT;
-    this.element.scrollTop = far ? top - clientHeight / 2 : nearest;
+    this.element.scrollTop = far ? top - (this.#wantedLeads ? ROW_HEIGHT : clientHeight / 2) : nearest;
     this.#wanted = -1;
   }
 
+  /** Makes the rows in sight anew. */
   draw() {
+    this.#made.clear();
+    this.#content.replaceChildren();
+    this.#update();
+  }
+
+  #update() {
     const source = this.#source;
     if (!source || this.element.clientHeight === 0) return;
     if (this.#wanted >= 0) this.#scrollToWanted();
     const { scrollTop, clientHeight, id } = this.element;
     const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT));
     const end = Math.min(source.length, Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT));
-    const rows = Array.from({ length: end - first }, (_, offset) => {
-      const row = source.render(first + offset);
-      row.id = `${id}-${first + offset}`;
-      row.role = "option";
-      row.style.top = `${(first + offset) * ROW_HEIGHT}px`;
-      row.classList.toggle("cursor", first + offset === this.#cursor);
-      return row;
-    });
-    fill(this.#content, [...rows, ...(source.overlay?.(first, end) ?? [])]);
+    for (const [index, row] of this.#made) {
+      if (index >= first && index < end) continue;
+      row.remove();
+      this.#made.delete(index);
+    }
+    for (const drawing of this.#overlay) drawing.remove();
+    for (let index = end - 1; index >= first; index--) {
+      if (this.#made.has(index)) continue;
+      const row = this.#render(source, index);
+      this.#content.insertBefore(row, this.#made.get(index + 1) ?? null);
+      this.#made.set(index, row);
+    }
+    this.#overlay = source.overlay?.(first, end) ?? [];
+    this.#content.append(...this.#overlay);
     this.element.setAttribute("aria-activedescendant", this.#cursor < 0 ? "" : `${id}-${this.#cursor}`);
+  }
+
+  /** @type {(source: RowSource, index: number) => HTMLElement} */
+  #render(source, index) {
+    const row = source.render(index);
+    row.id = `${this.element.id}-${index}`;
+    row.role = "option";
+    row.style.top = `${index * ROW_HEIGHT}px`;
+    row.classList.toggle("cursor", index === this.#cursor);
+    return row;
   }
 }

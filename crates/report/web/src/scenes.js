@@ -1,28 +1,23 @@
 // The timeline's scenes of one dispatch: by wave, by unit, occupancy and counters.
 
-import { counted, duration, groupBy, largest, sum, whole } from "./numbers.js";
-import { mnemonic } from "./profile.js";
-import { parseIndex } from "./store.js";
+import { Chart, scaleOf } from "./chart.js";
+import { counted, duration, groupBy, largest, lazy, sum, whole } from "./numbers.js";
+import { simdName } from "./profile.js";
+import { executionSubjects } from "./subjects.js";
 import { Track, UNTAGGED } from "./track.js";
 
 /** @import { Context } from "./context.js" */
 
-/**
- * Makes a value when it is first asked for.
- * @template Value
- * @param {() => Value} make
- */
-export function lazy(make) {
-  /** @type {Value | undefined} */
-  let value;
-  return () => (value ??= make());
-}
+/** @type {Paint} The rest of a wave that the limit on instructions cut short. It follows the causes. */
+const NOT_DRAWN = { label: "not drawn: past the page's limit", family: "idle", texture: "hatched" };
 
-/** @param {Wave} wave */
-const simdName = (wave) => `SE${wave.engine} CU${wave.cu} SIMD${wave.simd}`;
+const CUT_MARGIN = 1.25;
+
+/** With more charts than this, each group starts as its first. */
+const MOST_UNFOLDED_CHARTS = 12;
 
 /** @type {(dispatch: Dispatch) => Clock} */
-function cycleClock({ cyclesPerMicrosecond: rate }) {
+export function cycleClock({ cyclesPerMicrosecond: rate }) {
   return {
     unit: "cycles",
     tick: whole,
@@ -34,6 +29,21 @@ function cycleClock({ cyclesPerMicrosecond: rate }) {
 const extentTo = (ends) => [0, Math.max(1, largest(ends))];
 
 /**
+ * All of some waves, or of waves that are cut short a little more than is drawn.
+ * @type {(context: Context, waves: number[]) => Span}
+ */
+function drawnExtent({ dispatch, profile: { executions } }, waves) {
+  const ends = waves.map((wave) => {
+    const { end, cut, count } = dispatch.waves[wave];
+    if (!cut) return end;
+    return count > 0
+      ? Math.min(end, Math.ceil(CUT_MARGIN * executions.end(executions.firsts[wave + 1] - 1)))
+      : 0;
+  });
+  return extentTo(ends);
+}
+
+/**
  * The unit whose hue a cause has, if its texture alone says what the wave did there.
  * @type {(causes: Cause[], paint: Paint) => string | undefined}
  */
@@ -42,65 +52,24 @@ function unitOf(causes, { family, texture }) {
   return causes.find((cause) => cause.family === family)?.unit ?? undefined;
 }
 
-/** @type {(context: Context, id: number) => string[]} */
-function describeExecution({ dispatch, profile }, id) {
-  const { executions } = profile;
-  const row = executions.row[id];
-  const wave = dispatch.waves[executions.waveOf(id)];
-  const frame = row < 0 ? undefined : profile.stack(row).at(0);
-  /** @type {(cycles: number, cause: number) => string} */
-  const part = (cycles, cause) =>
-    cycles > 0 ? `${dispatch.causes[cause].label}: ${counted(cycles, "cycle")}` : "";
-  return [
-    row < 0 ? "Unknown instruction" : dispatch.rows[row].text,
-    part(executions.stall[id], executions.stallCause[id]),
-    part(executions.issue[id], executions.issueCause[id]),
-    `At cycle ${whole(executions.start[id])} on ${simdName(wave)}, slot ${wave.slot}`,
-    frame ? profile.place(frame) : "",
-  ].filter(Boolean);
-}
-
-/** @type {(context: Context) => Subjects} */
-function executionSubjects(context) {
-  const { executions } = context.profile;
-  const opcodes = context.dispatch.rows.map(mnemonic);
-  return {
-    count: executions.length,
-    label: (id) => opcodes[executions.row[id]] ?? "",
-    describe: (id) => describeExecution(context, id),
-    span: (id) => [executions.start[id], executions.end(id)],
-    marked() {
-      const { rows } = context.picked;
-      if (rows.size === 0) return undefined;
-      const selected = Uint8Array.from(opcodes, (_, row) => Number(rows.has(row)));
-      return (id) => selected[executions.row[id]] === 1;
-    },
-    choose(id, keepPick) {
-      const own = executions.row[id] < 0 ? "" : `row:${executions.row[id]}`;
-      context.store.set({ at: String(id), pick: keepPick ? context.state.pick : own });
-    },
-    chosen: () => parseIndex(context.state.at, executions.length),
-  };
-}
-
 /** @type {(context: Context, waves: number[]) => Track} */
-function slotTrack({ dispatch, profile: { executions } }, waves) {
-  const idle = dispatch.causes.findIndex((cause) => cause.family === "idle");
+function slotTrack({ dispatch, profile: { executions, idle } }, waves) {
   const track = new Track(
     sum(waves.map((wave) => 3 * dispatch.waves[wave].count + 1)),
-    dispatch.causes.length,
+    dispatch.causes.length + 1,
   );
   for (const wave of waves) {
-    let time = dispatch.waves[wave].begin;
+    const { begin, end, cut } = dispatch.waves[wave];
+    let time = begin;
     for (let id = executions.firsts[wave]; id < executions.firsts[wave + 1]; id++) {
-      const start = executions.start[id];
+      const [start, tag] = [executions.start[id], executions.head(id)];
       const issued = start + executions.stall[id];
-      track.push(time, start, idle, UNTAGGED);
-      track.push(start, issued, executions.stallCause[id], id);
+      track.push(time, start, idle, tag);
+      track.push(start, issued, executions.stallCause[id], tag);
       time = issued + executions.issue[id];
-      track.push(issued, time, executions.issueCause[id], id);
+      track.push(issued, time, executions.issueCause[id], tag);
     }
-    track.push(time, dispatch.waves[wave].end, idle, UNTAGGED);
+    track.push(time, end, cut ? dispatch.causes.length : idle, UNTAGGED);
   }
   return track;
 }
@@ -112,7 +81,7 @@ function slotTrack({ dispatch, profile: { executions } }, waves) {
 function unitTrack({ dispatch, profile: { executions } }, ids, cause) {
   const { start, stall, busy } = executions;
   ids.sort((a, b) => start[a] + stall[a] - (start[b] + stall[b]));
-  const track = new Track(ids.length, dispatch.causes.length);
+  const track = new Track(ids.length, dispatch.causes.length + 1);
   const queues = dispatch.causes[cause].family === "matrix";
   let busyUntil = -Infinity;
   for (const id of ids) {
@@ -120,32 +89,48 @@ function unitTrack({ dispatch, profile: { executions } }, ids, cause) {
     // The matrix unit takes an instruction early, and works on it after the one before.
     const begun = queues ? Math.max(issued, busyUntil) : issued;
     busyUntil = Math.max(busyUntil, begun + Math.max(1, busy[id]));
-    track.push(issued, busyUntil, cause, id);
+    track.push(issued, busyUntil, cause, executions.head(id));
   }
   return track;
 }
 
 /** @type {(context: Context, simd: string, waves: number[]) => Lane[]} */
 function unitLanes(context, simd, waves) {
-  const { firsts, issueCause } = context.profile.executions;
+  const { firsts, issueCause, busy } = context.profile.executions;
   /** @type {number[][]} */
   const byCause = context.dispatch.causes.map(() => []);
   for (const wave of waves)
-    for (let id = firsts[wave]; id < firsts[wave + 1]; id++) byCause[issueCause[id]].push(id);
+    for (let id = firsts[wave]; id < firsts[wave + 1]; id++)
+      if (busy[id] > 0) byCause[issueCause[id]].push(id);
   return context.dispatch.causes.flatMap(({ unit }, cause) => {
     const ids = byCause[cause];
     return unit && ids.length > 0
-      ? { group: simd, compact: true, label: unit, track: lazy(() => unitTrack(context, ids, cause)) }
+      ? { group: simd, label: unit, track: lazy(() => unitTrack(context, ids, cause)) }
       : [];
   });
 }
 
-/** @type {(all: Series[]) => Lane[]} */
-function seriesLanes(all) {
-  // Series of one thing share a scale, so that engines can be compared by eye.
-  return [...groupBy(all, (series) => series.group).values()].flatMap((alike) => {
-    const peak = largest(alike.map((series) => largest(series.values)));
-    return alike.map((series) => ({ group: series.group, label: series.label, series: { ...series, peak } }));
+/** @type {(context: Context, simd: string, waves: number[]) => Lane[]} */
+function slotLanes(context, simd, waves) {
+  const all = context.dispatch.waves;
+  const slots = [...groupBy(waves, (wave) => all[wave].slot)];
+  return slots.map(([slot, inSlot]) => ({
+    group: simd,
+    label: `slot ${slot}`,
+    track: lazy(() => slotTrack(context, inSlot)),
+    ticks: inSlot.map((wave) => all[wave].begin),
+  }));
+}
+
+/**
+ * Series of one thing share a scale, so that engines can be compared by eye.
+ * @type {(all: Series[], thing: (series: Series) => string) => Lane[]}
+ */
+function chartLanes(all, thing) {
+  const scales = new Map(Array.from(groupBy(all, thing), ([name, alike]) => [name, scaleOf(alike)]));
+  return all.map((series) => {
+    const { group, label } = series;
+    return { group, label, chart: new Chart(series, scales.get(thing(series)) ?? 1) };
   });
 }
 
@@ -155,43 +140,71 @@ function seriesLanes(all) {
  */
 export function dispatchScenes(context) {
   const { dispatch } = context;
-  const simds = [...groupBy(dispatch.waves.keys(), (wave) => simdName(dispatch.waves[wave]))];
-  const slots = simds.flatMap(([simd, waves]) =>
-    Array.from(
-      groupBy(waves, (wave) => dispatch.waves[wave].slot),
-      ([slot, inSlot]) => ({
-        group: simd,
-        compact: true,
-        label: `slot ${slot}`,
-        track: lazy(() => slotTrack(context, inSlot)),
-        ticks: inSlot.map((wave) => dispatch.waves[wave].begin),
-      }),
-    ),
-  );
+  const { waves } = dispatch;
+  const simds = [...groupBy(waves.keys(), (wave) => simdName(waves[wave]))]
+    .filter(([, own]) => own.some((wave) => waves[wave].count > 0))
+    .map(([name, own]) => ({
+      name,
+      own,
+      engine: waves[own[0]].engine,
+      slots: slotLanes(context, name, own),
+    }));
+  const activity = chartLanes(dispatch.activity, (series) => series.label);
+  /** @type {(lanesOf: (simd: (typeof simds)[number]) => Lane[]) => Lane[]} */
+  const withActivity = (lanesOf) =>
+    [...groupBy(simds, (simd) => simd.engine)].flatMap(([engine, own]) => [
+      ...own.flatMap(lanesOf),
+      ...activity.filter((lane) => lane.chart?.series.engine === engine),
+    ]);
   const common = {
-    extent: extentTo(dispatch.waves.map((wave) => wave.end)),
+    extent: drawnExtent(
+      context,
+      simds.flatMap(({ own }) => own),
+    ),
     legendName: (/** @type {Paint} */ paint) => unitOf(dispatch.causes, paint),
-    paints: dispatch.causes,
+    paints: [...dispatch.causes, NOT_DRAWN],
     clock: cycleClock(dispatch),
-    overview: lazy(() => slots.map((lane) => lane.track())),
+    overview: lazy(() => simds.flatMap(({ slots }) => slots.flatMap((lane) => lane.track?.() ?? []))),
+    tabulates: simds.length > 0,
   };
-  const traced = { ...common, subjects: executionSubjects(context), note: dispatch.selection };
-  const units = () => simds.flatMap(([simd, waves]) => unitLanes(context, simd, waves));
+  const traced = {
+    ...common,
+    subjects: executionSubjects(context),
+    note: dispatch.selection,
+    isPartial: !dispatch.isWhole,
+  };
+  // A unit's lane shows all the time for which it works, and the matrix unit's is far longer than its issue.
+  const unitPaints = common.paints.map((paint) =>
+    paint.family === "matrix" && paint.texture === "solid" ? { ...paint, label: "matrix unit busy" } : paint,
+  );
   /** @type {(all: Series[], none: string) => () => Scene} */
   const charts = (all, none) =>
     lazy(() => ({
       ...common,
       extent: extentTo([common.extent[1], ...all.map((series) => series.times.at(-1) ?? 0)]),
-      lanes: seriesLanes(all),
+      lanes: chartLanes(all, ({ group, engine }) => `${group} ${engine === null}`),
+      startsFolded: all.length > MOST_UNFOLDED_CHARTS,
       note: all.length > 0 ? "" : none,
     }));
   return [
-    { id: "waves", title: "By wave", scene: lazy(() => ({ ...traced, lanes: slots })) },
-    { id: "units", title: "By unit", scene: lazy(() => ({ ...traced, lanes: units() })) },
+    {
+      id: "waves",
+      title: "By wave",
+      scene: lazy(() => ({ ...traced, lanes: withActivity(({ slots }) => slots) })),
+    },
+    {
+      id: "units",
+      title: "By unit",
+      scene: lazy(() => ({
+        ...traced,
+        paints: unitPaints,
+        lanes: withActivity(({ name, own }) => unitLanes(context, name, own)),
+      })),
+    },
     {
       id: "occupancy",
       title: "Occupancy",
-      suggested: () => context.picked.aboutOccupancy === true,
+      suggested: () => context.picked.finding?.aboutOccupancy ?? simds.length === 0,
       scene: charts(dispatch.occupancy, "The capture has no occupancy records."),
     },
     {

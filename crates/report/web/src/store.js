@@ -1,4 +1,4 @@
-// What the reader has chosen. It lives in the URL's fragment, so that a link brings it back.
+// What the reader has chosen. It lives in the URL's fragment, so that a link or Back brings it back.
 
 const DEFAULTS = {
   /** The index of the dispatch. */
@@ -13,6 +13,13 @@ const DEFAULTS = {
   measure: "",
   search: "",
   sort: "",
+  /** The box that the flame graph is zoomed to. */
+  flame: "",
+  /** Words that a lane's name must hold. */
+  filter: "",
+  /** The groups of lanes that were folded or unfolded, and the lanes that were pinned; see arrangement.js. */
+  fold: "",
+  pin: "",
   theme: "",
 };
 
@@ -20,6 +27,12 @@ const DEFAULTS = {
 /** @typedef {keyof State} Key */
 
 const KEYS = /** @type {Key[]} */ (Object.keys(DEFAULTS));
+
+/** @type {Key[]} A change of one of these is a step in the browser's history. */
+const PLACES = ["dispatch", "pick", "at", "lanes", "panel", "flame"];
+
+/** What means nothing in another dispatch. */
+export const OF_DISPATCH = { pick: "", at: "", view: "", measure: "", flame: "", fold: "", pin: "" };
 
 /** Browsers limit how often a page may rewrite its address, and a pan changes the view every frame. */
 const WRITE_DELAY_MS = 150;
@@ -34,16 +47,26 @@ export class Store {
   /** @type {Set<{keys: Key[], listener: () => void}>} */
   #watchers = new Set();
   #pendingWrite = 0;
+  #isNewPlace = false;
+  /** The fragment that was last read or written. */
+  #known = location.hash;
+  /** Whether the watchers are being told of a state from the history, which they must not alter. */
+  isRestoring = false;
 
   constructor() {
     addEventListener("hashchange", () => {
       clearTimeout(this.#pendingWrite);
+      this.#isNewPlace = false;
+      this.#known = location.hash;
+      this.isRestoring = true;
       this.#apply(readFragment());
+      this.isRestoring = false;
     });
   }
 
   /** @param {Partial<State>} changes */
   set(changes) {
+    this.#isNewPlace ||= PLACES.some((key) => (changes[key] ?? this.state[key]) !== this.state[key]);
     this.#apply({ ...this.state, ...changes });
     clearTimeout(this.#pendingWrite);
     this.#pendingWrite = setTimeout(() => this.#writeFragment(), WRITE_DELAY_MS);
@@ -81,11 +104,15 @@ export class Store {
   }
 
   #writeFragment() {
+    // The reader has just gone elsewhere, and the event that says so is on its way.
+    if (location.hash !== this.#known) return;
     const chosen = KEYS.filter((key) => this.state[key]);
     const fields = chosen.map(
       (key) => `${key}=${encodeURIComponent(this.state[key]).replaceAll("%3A", ":")}`,
     );
-    history.replaceState(null, "", `#${fields.join("&")}`);
+    history[this.#isNewPlace ? "pushState" : "replaceState"](null, "", `#${fields.join("&")}`);
+    this.#isNewPlace = false;
+    this.#known = location.hash;
   }
 }
 
@@ -96,6 +123,15 @@ export class Store {
  */
 export function parseIndex(text, length) {
   return text && /^\d+$/.test(text) && Number(text) < length ? Number(text) : undefined;
+}
+
+/**
+ * A test of whether a text holds all the words of a search.
+ * @param {string} search
+ */
+export function matcher(search) {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  return (/** @type {string} */ text) => words.every((word) => text.toLowerCase().includes(word));
 }
 
 /** @type {(text: string) => Span | undefined} */

@@ -1,6 +1,8 @@
-// The verdict, the findings and the breakdown by cause.
+// The verdict, the bound, the findings and the breakdown by cause.
 
-import { factList, html } from "./dom.js";
+import { boundMeters } from "./bound.js";
+import { factList, html, noteList } from "./dom.js";
+import { savingText } from "./inspector.js";
 import { compact, largest, percent, whole } from "./numbers.js";
 import { costBar, swatch } from "./palette.js";
 
@@ -8,15 +10,6 @@ import { costBar, swatch } from "./palette.js";
 
 /** Causes with less of the time than this are folded away. */
 const MINOR_SHARE = 0.005;
-
-/** @param {string[]} notes */
-export const noteList = (notes) =>
-  notes.length > 0 &&
-  html(
-    "ul",
-    "notes",
-    notes.map((note) => html("li", {}, note)),
-  );
 
 /** @param {Verdict} verdict */
 function verdictBox({ complete, notes }) {
@@ -37,23 +30,46 @@ export const warningBox = (warnings) =>
 function findingCard(context, finding, index) {
   const card = html("button", { type: "button", class: "finding" }, [
     html("span", "title", finding.title),
-    html("span", "saving", `saves up to ${percent(finding.saving, 1)}`),
+    html("span", "saving", savingText(finding)),
     finding.place && html("span", "place", finding.place),
     html("span", "evidence", finding.evidence),
-    html("span", "advice", [html("b", {}, "Try: "), finding.advice]),
+    html("span", "advice", [
+      html("b", {}, "Try: "),
+      finding.advice,
+      html("span", "muted", ` (${finding.confidence})`),
+    ]),
   ]);
-  context.picker(card, `finding:${index}`).addEventListener("click", () => {
-    if (finding.aboutOccupancy) context.store.set({ lanes: "" });
-  });
-  return html("li", {}, card);
+  // Without a chosen tab, each pane shows the one that the finding suggests.
+  return html("li", {}, context.picker(card, `finding:${index}`, { lanes: "", panel: "", filter: "" }));
 }
 
 /** @param {Context} context */
 function findings(context) {
   const cards = context.dispatch.findings.map((finding, index) => findingCard(context, finding, index));
-  const body = cards.length > 0 ? html("ol", "findings", cards) : html("p", "muted", "Nothing stands out.");
-  return html("section", {}, [html("h2", {}, "Findings"), body]);
+  const { lack } = context.profile;
+  const none = lack ? `None can be made. ${lack}` : "None: no remedy that fits the evidence would save much.";
+  const body = cards.length > 0 ? html("ol", "findings", cards) : html("p", "muted", none);
+  const remark = cards.length > 1 && html("small", {}, "savings overlap");
+  return html("section", { id: "findings" }, [html("h2", {}, ["Findings", remark]), body]);
 }
+
+/**
+ * The conclusion in bold, and its figures after it.
+ * @param {string} headline
+ */
+function headlineParts(headline) {
+  const [conclusion] = headline.split(" (", 1);
+  return [html("strong", {}, conclusion), headline.slice(conclusion.length)];
+}
+
+/** @param {Dispatch} dispatch */
+const boundBox = ({ headline, bound, remarks }) =>
+  (headline !== null || remarks.length > 0) &&
+  html("section", { id: "bound" }, [
+    headline && html("p", {}, headlineParts(headline)),
+    headline && bound && boundMeters(bound),
+    noteList(remarks),
+  ]);
 
 /** @param {Context} context */
 function breakdown(context) {
@@ -71,7 +87,7 @@ function breakdown(context) {
   });
   const minor = lines.splice(ranked.filter(([, cause]) => cause.cycles >= MINOR_SHARE * waveCycles).length);
   return html("section", { id: "breakdown" }, [
-    html("h2", {}, ["Where the time went", html("small", {}, `${compact(waveCycles)} wave cycles`)]),
+    html("h2", {}, ["Where the time went", html("small", {}, `${compact(waveCycles)} cycles`)]),
     ...lines,
     minor.length > 0 &&
       html("details", {}, [html("summary", {}, `${minor.length} more under 0.5%`), ...minor]),
@@ -82,5 +98,12 @@ function breakdown(context) {
 export function summary(context) {
   const { verdict, facts, notes } = context.dispatch;
   const about = html("section", {}, [html("h2", {}, "Dispatch"), factList(facts), noteList(notes)]);
-  return [verdictBox(verdict), findings(context), breakdown(context), about];
+  const hasTime = context.dispatch.waveCycles > 0;
+  return [
+    verdictBox(verdict),
+    boundBox(context.dispatch),
+    findings(context),
+    hasTime && breakdown(context),
+    about,
+  ];
 }

@@ -3,7 +3,7 @@
 import { Scope } from "./context.js";
 import { button, fill, html } from "./dom.js";
 import { attachGestures } from "./gestures.js";
-import { ZOOM_STEP, attachKeys, longestMarked, nextMarked, revealMarked } from "./navigation.js";
+import { ZOOM_STEP, attachKeys, revealMarked, tourOf } from "./navigation.js";
 import { groupBy } from "./numbers.js";
 import { swatch } from "./palette.js";
 import { Plot } from "./plot.js";
@@ -20,25 +20,30 @@ function legend({ paints, legendName, overview, extent: [from, to] }) {
   const keys = Array.from(named, ([name, alike]) =>
     html("span", {}, [...alike.map((paint) => swatch(paint)), name]),
   );
-  return html("div", { id: "legend" }, [...keys, legendName && html("em", {}, TEXTURES)]);
+  return html("div", { id: "legend" }, [...keys, legendName && html("span", "textures", TEXTURES)]);
 }
 
 /** @type {(scope: Scope, plot: Plot) => HTMLElement[]} */
 function selectionControls(scope, plot) {
-  const controls = [
-    button({ class: "control", title: "Previous execution of the selection (p)" }, "‹ Prev", () =>
-      nextMarked(plot, -1),
-    ),
-    button({ class: "control", title: "Next execution of the selection (n)" }, "Next ›", () =>
-      nextMarked(plot, 1),
-    ),
-    button({ class: "control", title: "Zoom to the selection's longest execution (l)" }, "Longest", () =>
-      longestMarked(plot),
-    ),
+  /** @type {[text: string, help: string, key: string, action: (tour: Tour) => void][]} */
+  const moves = [
+    ["‹ Prev", "Previous", "p", (tour) => tour.step(-1)],
+    ["Next ›", "Next", "n", (tour) => tour.step(1)],
+    ["Longest", "Longest", "l", (tour) => tour.longest()],
   ];
+  const controls = moves.map(([text, , , action]) =>
+    button({ class: "control" }, text, () => {
+      const tour = tourOf(plot);
+      if (tour) action(tour);
+    }),
+  );
   scope.watch(["pick"], () => {
-    const nothing = !plot.scene.subjects?.marked();
-    for (const control of controls) control.disabled = nothing;
+    const noun = tourOf(plot)?.noun;
+    for (const [index, [, help, key]] of moves.entries())
+      Object.assign(controls[index], {
+        disabled: !noun,
+        title: `${help} ${noun ?? "of the selection"} (${key})`,
+      });
   });
   return controls;
 }
@@ -56,33 +61,40 @@ function zoomControls(plot) {
   ];
 }
 
-/** @type {(scope: Scope, scene: Scene) => {controls: HTMLElement[], body: (HTMLElement | undefined)[]}} */
-function sceneView(scope, scene) {
+/**
+ * @param {Scope} scope
+ * @param {Scene} scene
+ * @param {string} name
+ * @param {string} lastPick the pick that the timeline has already moved to
+ */
+function sceneView(scope, scene, name, lastPick) {
   if (scene.lanes.length === 0) return { controls: [], body: [html("p", "empty", scene.note)] };
-  const plot = new Plot(scope, scene);
+  const plot = new Plot(scope, scene, name);
   const help = "Make a drag measure. Shift and drag, or a drag on the axis, always does.";
   const ruler = button({ class: "control", title: help, "aria-pressed": false }, "Measure", () => {
     ruler.ariaPressed = String(ruler.ariaPressed !== "true");
   });
   const tip = attachGestures(plot, () => ruler.ariaPressed === "true");
-  attachKeys(plot);
+  attachKeys(plot, scope.signal);
 
-  let pick = scope.state.pick;
-  const spoken = html("div", { class: "unseen", "aria-live": "polite" });
-  scope.watch(["pick", "at"], () => {
-    const chosen = scene.subjects?.chosen();
-    spoken.textContent = chosen === undefined ? "" : (scene.subjects?.describe(chosen).join(". ") ?? "");
-    if (chosen === undefined && pick !== scope.state.pick) revealMarked(plot);
-    pick = scope.state.pick;
+  scope.watch(["pick"], () => {
+    if (!plot.focus && lastPick !== scope.state.pick && !scope.store.isRestoring) revealMarked(plot);
+    lastPick = scope.state.pick;
   });
   return {
     controls: [
-      html("span", { class: "muted grow", title: scene.note }, scene.note),
-      ...selectionControls(scope, plot),
+      scope.searchField("filter", "Filter lanes", "Filter lanes"),
+      html("span", { class: "muted grow", title: scene.note }, !scene.isPartial && scene.note),
+      ...(scene.subjects ? selectionControls(scope, plot) : []),
       ruler,
       ...zoomControls(plot),
     ],
-    body: [plot.element, scene.lanes[0].track && legend(scene), tip, spoken],
+    body: [
+      scene.isPartial && html("p", "notice", scene.note),
+      plot.element,
+      scene.subjects && legend(scene),
+      tip,
+    ],
   };
 }
 
@@ -94,16 +106,19 @@ export function timeline(scope, tabs) {
   const [controls, body] = [html("div", "controls grow"), html("div", { class: "stack", role: "tabpanel" })];
   /** @type {{scene: Scene, lifetime: AbortController} | undefined} */
   let shown;
+  let lastPick = scope.state.pick;
   const strip = tabStrip(scope, "lanes", tabs, (tab) => {
     const [before, scene] = [shown?.scene, tab.scene()];
     shown?.lifetime.abort();
     shown = { scene, lifetime: new AbortController() };
     // Times on one clock mean nothing on another.
-    if (before && before.clock !== scene.clock) scope.store.set({ view: "", measure: "", at: "" });
-    const view = sceneView(new Scope(scope.store, shown.lifetime.signal), scene);
+    if (before && before.clock !== scene.clock && !scope.store.isRestoring)
+      scope.store.set({ view: "", measure: "", at: "" });
+    const view = sceneView(new Scope(scope.store, shown.lifetime.signal), scene, tab.id, lastPick);
     fill(controls, view.controls);
     fill(body, view.body);
   });
+  scope.watch(["pick"], () => (lastPick = scope.state.pick));
   scope.signal.addEventListener("abort", () => shown?.lifetime.abort());
   return [html("div", "toolbar", [strip, controls]), body];
 }

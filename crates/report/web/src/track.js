@@ -88,13 +88,13 @@ export class Track {
   }
 
   /**
-   * A track of the segments whose tags pass a test.
-   * @param {(tag: number) => boolean} test
+   * A track of the tagged segments that pass a test.
+   * @param {(tag: number, paint: number) => boolean} test
    */
   filter(test) {
     const kept = [];
     for (let index = 0; index < this.length; index++) {
-      if (this.tags[index] !== UNTAGGED && test(this.tags[index])) kept.push(index);
+      if (this.tags[index] !== UNTAGGED && test(this.tags[index], this.paints[index])) kept.push(index);
     }
     const track = new Track(kept.length, this.#paintCount);
     for (const index of kept)

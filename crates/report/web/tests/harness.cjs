@@ -1,6 +1,7 @@
 // Opens pages in headless Chromium, and fails a test whose page logs an error or makes a request.
 
 const assert = require("node:assert/strict");
+const { readFileSync } = require("node:fs");
 const { after, before, test } = require("node:test");
 const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
@@ -11,8 +12,8 @@ const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networki
 /** Only a hang should reach this, however busy the machine is. */
 const PATIENCE_MS = 180_000;
 
-/** Places on the timeline's canvas, as layout.js has them. */
-const [LABEL_WIDTH, FIRST_LANE] = [164, 76];
+/** As layout.js has it. */
+const LABEL_WIDTH = 188;
 
 /** The pages that the Rust side wrote. */
 const PAGES = process.argv.slice(2);
@@ -23,6 +24,7 @@ before(async () => {
   browser = await chromium.launch({
     executablePath: process.env.CHROMIUM,
     args: FLAGS,
+    ignoreDefaultArgs: ["--hide-scrollbars"],
     timeout: PATIENCE_MS,
   });
 });
@@ -69,6 +71,71 @@ function pageTest(name, { file = PAGES[0], fragment = "", ...options }, steps) {
 }
 
 /**
+ * Goes to another state of the page.
+ * @type {(page: Page, fragment: string) => Promise<void>}
+ */
+async function open(page, fragment) {
+  await page.evaluate((hash) => {
+    const arrived = new Promise((done) => addEventListener("hashchange", done, { once: true }));
+    // A field that the page does not know makes it a change, whatever has been written so far.
+    location.hash = `${hash}&visit=${performance.now()}`;
+    return arrived.then(() => undefined);
+  }, fragment);
+  await settled(page);
+  await settled(page);
+}
+
+/** @type {(page: Page, selector: string) => Promise<string>} */
+const text = (page, selector) => page.locator(selector).first().innerText();
+
+/**
+ * The text of each cell of each row of a list, in sight or not.
+ * @type {(page: Page, id: string) => Promise<string[][]>}
+ */
+async function allRows(page, id) {
+  await page.locator(`#${id} .row`).first().waitFor();
+  return page.locator(`#${id}`).evaluate((list) => {
+    /** @type {string[][]} */
+    const rows = [];
+    for (let top = 0; top < list.scrollHeight; top += list.clientHeight) {
+      list.scrollTop = top;
+      list.dispatchEvent(new Event("scroll"));
+      for (const row of list.querySelectorAll(".row"))
+        rows[Number(row.id.split("-")[1])] = Array.from(row.children, (cell) => cell.textContent ?? "");
+    }
+    return rows;
+  });
+}
+
+/**
+ * The JSON that the Rust side wrote beside a page.
+ * @type {(file: string) => any}
+ */
+const jsonOf = (file) => JSON.parse(readFileSync(file.replace(/html$/, "json"), "utf8"));
+
+/** @param {number} value */
+const whole = (value) => Math.round(value).toLocaleString("en-US");
+
+/** @type {(part: number, total: number) => string} */
+const percent = (part, total) =>
+  part > 0 && part < total / 2000 ? "<0.1%" : `${((100 * part) / total).toFixed(1)}%`;
+
+/**
+ * The words that one frame of the timeline writes.
+ * @type {(page: Page) => Promise<string[]>}
+ */
+const wordsDrawn = (page) =>
+  page.locator("#plot").evaluate(async (plot) => {
+    /** @type {string[]} */
+    const words = [];
+    const pen = plot.querySelector("canvas")?.getContext("2d");
+    if (pen) pen.fillText = (word) => void words.push(word);
+    plot.dispatchEvent(new Event("scroll"));
+    await new Promise(requestAnimationFrame);
+    return words;
+  });
+
+/**
  * Does something, and returns what that makes of a field of the URL's fragment.
  * @type {(page: Page, field: string, action: () => Promise<unknown>) => Promise<string>}
  */
@@ -98,17 +165,18 @@ async function drawing(page) {
  * Where on the screen the timeline's first lane is at a share of its width.
  * @type {(page: Page, share: number) => Promise<[x: number, y: number]>}
  */
-async function firstLaneAt(page, share) {
+async function laneAt(page, share) {
   const box = await page.locator("#plot canvas").boundingBox();
-  assert.ok(box);
-  return [box.x + LABEL_WIDTH + share * (box.width - LABEL_WIDTH), box.y + FIRST_LANE];
+  const lane = await page.locator(".lane").first().boundingBox();
+  assert.ok(box && lane);
+  return [box.x + LABEL_WIDTH + share * (box.width - LABEL_WIDTH), lane.y + lane.height / 2];
 }
 
 /** @type {(page: Page, from: number, to: number) => Promise<void>} */
 async function dragLane(page, from, to) {
-  await page.mouse.move(...(await firstLaneAt(page, from)));
+  await page.mouse.move(...(await laneAt(page, from)));
   await page.mouse.down();
-  await page.mouse.move(...(await firstLaneAt(page, to)));
+  await page.mouse.move(...(await laneAt(page, to)));
   await page.mouse.up();
 }
 
@@ -127,11 +195,18 @@ async function visitTabs(page, look) {
 module.exports = {
   LABEL_WIDTH,
   PAGES,
+  allRows,
   dragLane,
   drawing,
   fieldAfter,
-  firstLaneAt,
+  jsonOf,
+  laneAt,
+  open,
   pageTest,
+  percent,
   settled,
+  text,
   visitTabs,
+  whole,
+  wordsDrawn,
 };

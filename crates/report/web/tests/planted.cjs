@@ -6,17 +6,15 @@ const {
   dragLane,
   drawing,
   fieldAfter,
-  firstLaneAt,
+  laneAt,
   pageTest,
   settled,
+  text,
+  wordsDrawn,
 } = require("./harness.cjs");
 
-/** @import { Page } from "playwright-core" */
-
 const LIFETIME = 8340;
-
-/** @type {(page: Page, selector: string) => Promise<string>} */
-const text = (page, selector) => page.locator(selector).first().innerText();
+const ABOUT_THE_WAIT = ".finding:has-text('rows.hip:7')";
 
 /** @param {string} span */
 const ends = (span) => span.split(":").map(Number);
@@ -27,19 +25,55 @@ const near = (actual, expected) =>
 
 pageTest("opens on the verdict, findings and breakdown of the heaviest dispatch", {}, async (page) => {
   assert.match(await text(page, "#verdict"), /Complete/);
-  assert.match(await text(page, ".finding"), /saves up to/);
+  assert.match(await text(page, ".finding"), /saves about \d+%, at most \d+%/);
   assert.match(await text(page, "#breakdown .cause"), /waiting for global loads\s+93\.5%/);
   assert.match(await text(page, "#legend"), /VMEM/);
   assert.equal(await page.title(), "sum_rows · wavetap");
 
-  await fieldAfter(page, "dispatch", () => page.getByLabel("Kernel").selectOption({ label: "warm_up" }));
+  await page.getByRole("button", { name: "2 dispatches" }).click();
+  assert.match(await text(page, "#dispatches .row"), /^sum_rows\s+dispatch 2.*8,340\s+16\.7K\s+90\.7%/s);
+  await page.keyboard.type("warm");
+  await fieldAfter(page, "dispatch", () => page.locator("#dispatches .row").click());
   await settled(page);
   assert.match(await text(page, "#isa .heading"), /warm_up/);
 });
 
+pageTest("Back and Forward move between selections, and a zoom is no step", {}, async (page) => {
+  await fieldAfter(page, "pick", () => page.locator(".finding").first().click());
+  const view = await fieldAfter(page, "view", () => page.keyboard.press("+"));
+  await fieldAfter(page, "pick", () => page.locator("#breakdown .cause").first().click());
+  assert.equal(await fieldAfter(page, "pick", () => page.goBack()), "finding:0");
+  assert.ok(page.url().includes(`view=${view}`));
+  await page.locator(".finding[aria-pressed=true]").waitFor();
+  await page.goBack();
+  await page.locator("#inspector", { hasText: "Select a finding" }).waitFor();
+  await page.goForward();
+  await page.locator(".finding[aria-pressed=true]").waitFor();
+});
+
+pageTest("the timeline's keys work from anywhere but a text field", {}, async (page) => {
+  await page.locator("#isa .row", { hasText: "s_waitcnt" }).click();
+  assert.equal(await fieldAfter(page, "at", () => page.keyboard.press("n")), "2");
+  await page.keyboard.press("/");
+  assert.equal(await fieldAfter(page, "search", () => page.keyboard.press("w")), "w");
+  assert.doesNotMatch(page.url(), /view=/);
+});
+
+pageTest("a wide wait has its name among narrow instructions", { fragment: "#view=0:5000" }, async (page) => {
+  assert.ok((await wordsDrawn(page)).filter((word) => word === "s_waitcnt").length >= 2 * 11);
+});
+
+pageTest("the page says that it is loading until it has loaded", {}, async (page) => {
+  assert.ok(await page.locator("#loading").isHidden());
+  await page.addInitScript(() => (Response.prototype.json = () => new Promise(() => {})));
+  await page.reload();
+  assert.match(await text(page, "#loading"), /Unpacking/);
+  await page.evaluate(() => (document.body.ariaBusy = "false"));
+});
+
 pageTest("a finding selects in every pane, and a reload keeps that", {}, async (page) => {
   const plain = await drawing(page);
-  assert.equal(await fieldAfter(page, "pick", () => page.locator(".finding").first().click()), "finding:0");
+  assert.match(await fieldAfter(page, "pick", () => page.locator(ABOUT_THE_WAIT).click()), /^finding:\d$/);
   const marked = await drawing(page);
   assert.notEqual(marked, plain);
 
@@ -59,7 +93,7 @@ pageTest("the timeline zooms about the pointer, pans and measures", {}, async (p
   near(measure[0], LIFETIME * 0.25);
   near(measure[1], LIFETIME * 0.75);
 
-  await page.mouse.move(...(await firstLaneAt(page, 0.5)));
+  await page.mouse.move(...(await laneAt(page, 0.5)));
   const [from, to] = ends(await fieldAfter(page, "view", () => page.mouse.wheel(0, -400)));
   assert.ok(to - from < LIFETIME / 2);
   near((from + to) / 2, LIFETIME / 2);
@@ -70,7 +104,7 @@ pageTest("the timeline zooms about the pointer, pans and measures", {}, async (p
 });
 
 pageTest("a lane has the colour that the breakdown gives its cause", {}, async (page) => {
-  const middleOfFirstWait = await firstLaneAt(page, 200 / LIFETIME);
+  const middleOfFirstWait = await laneAt(page, 200 / LIFETIME);
   const [drawn, expected] = await page.locator("#plot canvas").evaluate((canvas, [x, y]) => {
     const pen = /** @type {HTMLCanvasElement} */ (canvas).getContext("2d");
     const key = document.querySelector("#breakdown .key");
@@ -105,7 +139,7 @@ pageTest(
   { fragment: "#view=400:440" },
   async (page) => {
     // The first wait ends at cycle 400, and the add after it stalls for 8 cycles and issues for 4.
-    const point = await firstLaneAt(page, 0.1);
+    const point = await laneAt(page, 0.1);
     await page.mouse.move(...point);
     assert.match(
       await text(page, ".tip"),
@@ -128,7 +162,7 @@ pageTest("the listing searches and sorts", {}, async (page) => {
   assert.deepEqual(await page.locator("#isa .code").allInnerTexts(), ["v_add_f32 v2, v2, v1"]);
   await page.locator("#search").clear();
   await page.getByRole("button", { name: "Cost" }).click();
-  assert.match(await text(page, "#isa .row"), /s_waitcnt.*93\.5%/s);
+  assert.match(await text(page, "#isa .row"), /^93\.5%.*s_waitcnt/s);
 });
 
 pageTest("the charts show the planted figures", {}, async (page) => {
@@ -138,18 +172,18 @@ pageTest("the charts show the planted figures", {}, async (page) => {
   ]) {
     await page.getByRole("tab", { name: String(tab) }).click();
     await settled(page);
-    await page.mouse.move(...(await firstLaneAt(page, 0.5)));
+    await page.mouse.move(...(await laneAt(page, 0.5)));
     assert.match(await text(page, ".tip"), new RegExp(expected));
   }
   await page.getByRole("tab", { name: "By unit" }).click();
   await settled(page);
-  await page.mouse.move(...(await firstLaneAt(page, -0.03)));
+  await page.mouse.move(...(await laneAt(page, -0.03)));
   assert.match(await text(page, ".tip"), /^VALU.*\nissuing VALU: 1\.0%/);
 
   await page.getByRole("tab", { name: "Loops" }).click();
-  assert.match(await text(page, ".loop-card"), /20\.0 per entry; 40 in 2 waves/);
+  assert.match(await text(page, ".loop-card"), /20 per entry; 40 in 2 waves/);
   assert.match(
-    (await page.locator(".histogram [role=img]").first().getAttribute("title")) ?? "",
+    (await page.locator(".loop-card .histogram button").first().getAttribute("title")) ?? "",
     /416.* 40 iterations/,
   );
 
@@ -169,12 +203,11 @@ pageTest("the keyboard alone reaches a finding, its executions and the listing",
   /** @type {(key: string, field: string) => Promise<string>} */
   const press = (key, field) => fieldAfter(page, field, () => page.keyboard.press(key));
 
-  await tabTo(".finding");
-  assert.equal(await press("Enter", "pick"), "finding:0");
-  await tabTo("#plot");
+  await tabTo(ABOUT_THE_WAIT);
+  const pick = await press("Enter", "pick");
   assert.equal(await press("n", "at"), "1");
   assert.equal(await press(".", "at"), "2");
-  assert.match(page.url(), /pick=finding:0/);
+  assert.ok(page.url().includes(`pick=${pick}`));
   assert.match(await text(page, "#isa .cursor"), /s_waitcnt/);
   assert.equal(await press("[", "measure"), "10:400");
   assert.notEqual(await press("+", "view"), "");

@@ -1,6 +1,6 @@
 // Times a page for `cargo bench --bench viewer`. It asserts nothing about time.
 
-const { pageTest, settled } = require("./harness.cjs");
+const { PAGES, pageTest, settled } = require("./harness.cjs");
 
 /** @import { Page } from "playwright-core" */
 
@@ -30,7 +30,8 @@ async function pan(plot, frames) {
   const lengths = [];
   let before = await new Promise(requestAnimationFrame);
   for (let frame = 0; frame < frames; frame++) {
-    plot.dispatchEvent(new KeyboardEvent("keydown", { key: frame & 4 ? "ArrowLeft" : "ArrowRight" }));
+    const key = frame & 4 ? "ArrowLeft" : "ArrowRight";
+    plot.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
     const now = await new Promise(requestAnimationFrame);
     lengths.push(now - before);
     before = now;
@@ -51,13 +52,22 @@ async function threadClock(page) {
   };
 }
 
-pageTest("speed", {}, async (page) => {
+/** @param {Page} page */
+async function timeOpening(page) {
   const tab = await page.context().browser()?.newPage({ viewport: page.viewportSize() });
   const openings = [];
   while (tab && openings.length < OPENINGS) openings.push(await openingTime(tab, page.url()));
   await tab?.close();
   console.log(`open and drawn, first in a new profile and then again: ${openings.join(", ")} ms`);
+}
 
+pageTest("10,000 loops", { file: PAGES[1] }, async (page) => {
+  await timeOpening(page);
+  console.log(`${await page.locator("*").count()} elements`);
+});
+
+pageTest("a million instructions", {}, async (page) => {
+  await timeOpening(page);
   const clock = await threadClock(page);
 
   await page.locator("#breakdown .cause").first().click();

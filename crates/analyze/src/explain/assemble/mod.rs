@@ -3,7 +3,7 @@
 mod barriers;
 mod code;
 mod dataflow;
-mod lines;
+pub(super) mod lines;
 mod machine;
 mod measures;
 mod merge;

@@ -10,16 +10,19 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use wavetap::analyze::diff::{Change, DispatchDiff, Partners, Scatter, Side, compare, pair};
-use wavetap::core::GpuAddress;
 use wavetap::core::number::counted;
+use wavetap::core::{GpuAddress, printable};
 use wavetap::report::diff::Report;
 use wavetap::report::json::{self, Streamed};
+use wavetap::report::overwrite::Kind;
+use wavetap::report::viewer::{DiffPage, DiffPair};
 use wavetap::report::{Style, overview};
 use wavetap::store::Origin;
 
 use self::runs::Runs;
 use super::batches::Batches;
 use super::{MANY_DISPATCHES_HINT, print_with_progress, rows};
+use crate::destination;
 use crate::input::{self, code_by_address, code_by_id};
 use crate::output::{self, Stdout};
 use crate::status::{self, Advise};
@@ -44,6 +47,9 @@ pub struct Arguments {
     /// The form of the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Write an HTML page with the causes and paired listings side by side, in place of the report
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["format", "top"])]
+    output: Option<PathBuf>,
     /// A run of the first side, beside or in place of BEFORE; repeat it to measure the scatter between runs
     #[arg(long, value_name = "PATH", help_heading = SIDES)]
     before: Vec<PathBuf>,
@@ -89,10 +95,18 @@ impl Arguments {
     pub fn run(&self) -> anyhow::Result<ExitCode> {
         let paths = [(&self.first, &self.before), (&self.second, &self.after)];
         let paths = paths.map(|(first, more)| Vec::from_iter(first.iter().chain(more)));
-        let inputs = [
-            runs::open(&paths[0], &self.options(&self.before_code, &self.before_code_at)?)?,
-            runs::open(&paths[1], &self.options(&self.after_code, &self.after_code_at)?)?,
+        let options = [
+            self.options(&self.before_code, &self.before_code_at)?,
+            self.options(&self.after_code, &self.after_code_at)?,
         ];
+        let named =
+            paths.concat().into_iter().chain(options.iter().flat_map(destination::code_files)).cloned();
+        let page = self
+            .output
+            .as_ref()
+            .map(|path| destination::File::apart_from(path, Kind::Page, named))
+            .transpose()?;
+        let inputs = [runs::open(&paths[0], &options[0])?, runs::open(&paths[1], &options[1])?];
         let [before, after] = inputs.each_ref().map(|inputs| Runs::survey(inputs));
         let (partners, alone): (Vec<Partners>, _) = pair(&before.outlines, &after.outlines)
             .into_iter()
@@ -105,12 +119,23 @@ impl Arguments {
             let (old, new) =
                 rayon::join(|| before.explained(&partners.before), || after.explained(&partners.after));
             let [old, new] = [&old, &new].map(|runs| Vec::from_iter(runs.iter().map(AsRef::as_ref)));
-            compare(&old, &new).expect("partners have a run on each side")
+            let pair = compare(&old, &new).expect("partners have a run on each side");
+            let packed = page.is_some().then(|| DiffPair::new(&pair, &old, &new));
+            (pair, packed)
         })
-        .inspect(|pair| times.extend(pair.time().map(|time| (pair.after.origin.clone(), time))));
-        print_with_progress(&inputs[1][0], self.format == Format::Json || self.top == 0, |out, style| {
-            self.write(out, &mut pairs, [&only_before, &only_after], style)
-        })?;
+        .inspect(|(pair, _)| times.extend(pair.time().map(|time| (pair.after.origin.clone(), time))));
+        if let Some(file) = &page {
+            let packed = pairs.by_ref().filter_map(|(_, packed)| packed);
+            save(&inputs[1][0].with_progress(1, || DiffPage::new(packed, &only_before, &only_after)), file)?;
+        } else {
+            print_with_progress(
+                &inputs[1][0],
+                self.format == Format::Json || self.top == 0,
+                |out, style| {
+                    self.write(out, pairs.by_ref().map(|(pair, _)| pair), [&only_before, &only_after], style)
+                },
+            )?;
+        }
         // A closed pipe does not change the exit status.
         pairs.for_each(drop);
 
@@ -172,6 +197,11 @@ impl Arguments {
             }
         }
     }
+}
+
+fn save(page: &DiffPage, file: &destination::File<'_>) -> anyhow::Result<()> {
+    let Some(path) = file.write(|mut out| page.write(&mut out))? else { return Ok(()) };
+    output::print(|out, _| writeln!(out, "wrote {}", printable(&path.display().to_string())))
 }
 
 /// The code of one side: its `own`, and what is `shared` under other keys.
