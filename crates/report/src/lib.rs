@@ -38,9 +38,10 @@ mod sources;
 pub mod stats;
 mod style;
 mod table;
+pub mod tables;
 mod temporary;
 pub mod tokens;
-mod verdict;
+pub mod verdict;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 pub mod waves;

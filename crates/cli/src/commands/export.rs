@@ -53,7 +53,7 @@ enum Target {
     Rocprof,
     /// A protobuf trace for ui.perfetto.dev
     Perfetto,
-    /// Tables of instructions, waves, code and dispatches
+    /// Tables of instructions, waves, code, loops, findings, occupancy and counters
     Parquet,
 }
 
@@ -65,7 +65,7 @@ impl Command {
             Target::Rocprof => arguments.folder(2, |dispatches, folder| {
                 export::write_rocprof(dispatches, folder, !arguments.no_source)
             }),
-            Target::Parquet => arguments.folder(1, export::write_parquet),
+            Target::Parquet => arguments.folder(3, export::write_parquet),
         }?;
         exported.remarks.iter().for_each(output::note);
 
