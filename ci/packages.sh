@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Each crate works alone, and the offline commands compile away from Linux.
+# Each crate works alone, and the offline commands compile away from x86-64 Linux.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # This builds each crate from its package, with nothing but its own dependencies.
-unpublished=(--exclude={xtask,xtask-bench,wavetap-{corekit,sim,simkit,testkit}})
+unpublished=(--exclude={xtask,xtask-bench,wavetap-{corekit,python,sim,simkit,testkit}})
 CARGO_PROFILE_DEV_DEBUG=false cargo package --locked --workspace --allow-dirty "${unpublished[@]}"
 
 mapfile -t layers < <(sed -n '/^\[features\]/,/^$/s/ = .*//p' crates/wavetap/Cargo.toml)
@@ -25,3 +25,18 @@ if [[ ! -d $sysroot ]]; then
     micromamba create --yes --quiet --no-deps --channel conda-forge --prefix "$sysroot" "rust-std-$windows=$rust"
 fi
 CARGO_ENCODED_RUSTFLAGS=--sysroot=$sysroot cargo check --locked --package wavetap-cli --target "$windows"
+
+# conda-forge's libraries for these targets lag behind its others, and need the compiler of their own version.
+others=(aarch64-apple-darwin aarch64-unknown-linux-gnu)
+older=1.94.0
+toolchain=$PWD/target/tools/arm-rust-$older
+if [[ ! -d $toolchain ]]; then
+    libraries=("$(rustc --print host-tuple)" "${others[@]}")
+    libraries=("${libraries[@]/#/rust-std-}")
+    micromamba create --yes --quiet --no-deps --channel conda-forge --prefix "$toolchain" \
+        "rust=$older" "${libraries[@]/%/=$older}"
+fi
+# What the code uses of Rust that has become stable since that version.
+newer_features=if_let_guard
+RUSTC=$toolchain/bin/rustc RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zcrate-attr=feature($newer_features)" WAVETAP_EMBED_PLUGINS=0 \
+    cargo check --locked --ignore-rust-version --target-dir target/arm --package wavetap-cli "${others[@]/#/--target=}"

@@ -20,14 +20,18 @@ pub fn target() -> PathBuf {
 pub fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(workspace());
-    // Build scripts that watch these would rerun whenever xtask and a plain cargo take turns.
+    without_our_cargo_variables(cargo)
+}
+
+/// Build scripts that watch these would rerun whenever xtask and a plain cargo take turns.
+pub fn without_our_cargo_variables(mut command: Command) -> Command {
     for (name, _) in env::vars_os() {
         let set_by_cargo_run = |prefix| name.to_string_lossy().starts_with(prefix);
         if ["CARGO_PKG_", "CARGO_MANIFEST_"].into_iter().any(set_by_cargo_run) {
-            cargo.env_remove(name);
+            command.env_remove(name);
         }
     }
-    cargo
+    command
 }
 
 /// Runs a command with its output shown, and fails unless it succeeds.

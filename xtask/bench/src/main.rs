@@ -9,6 +9,7 @@ mod measure;
 mod scale;
 mod stage;
 mod synthetic;
+mod tables;
 mod workload;
 
 use std::path::PathBuf;
@@ -29,6 +30,9 @@ struct Arguments {
     /// Also time this library, which has AMD's decoder interface
     #[arg(long, value_name = "LIBRARY")]
     peer: Option<PathBuf>,
+    /// For tables: a virtual environment that has wavetap's wheel and pyarrow
+    #[arg(long, value_name = "DIR", required_if_eq("part", "tables"))]
+    environment: Option<PathBuf>,
     /// Only the workloads whose name contains this
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
@@ -47,6 +51,8 @@ enum Part {
     Scale,
     /// `explain`, `diff` and an export on ten times the code, dispatches or trace
     Growth,
+    /// Python's Arrow stream beside the Parquet export, on a gibibyte
+    Tables,
 }
 
 fn main() -> Result<()> {
@@ -70,6 +76,9 @@ fn main() -> Result<()> {
     }
     if wants(Part::Growth) {
         growth::run(scratch.path(), arguments.rounds)?;
+    }
+    if let Some(environment) = arguments.environment.filter(|_| wants(Part::Tables)) {
+        tables::run(scratch.path(), &environment)?;
     }
     Ok(())
 }

@@ -54,6 +54,11 @@ impl Job {
         Ok(Self { program: beside_this_program("wavetap")?, arguments, variable: None, times_itself: false })
     }
 
+    /// Any other program.
+    pub fn of(program: PathBuf, arguments: impl Iterator<Item = OsString>) -> Self {
+        Self { program, arguments: arguments.collect(), variable: None, times_itself: false }
+    }
+
     /// Loading a disassembler library can take longer than decoding a few megabytes.
     pub fn without_operands(self) -> Self {
         Self { variable: Some(("WAVETAP_DISASSEMBLER", "none")), ..self }

@@ -12,12 +12,12 @@ use crate::measure::{Job, best_of};
 use crate::synthetic;
 use crate::workload::{REAL, Workload};
 
-const GIBIBYTE: usize = 1 << 30;
+pub const GIBIBYTE: usize = 1 << 30;
 const HEADER_BYTES: usize = 8;
 const ENGINES: usize = 16;
 
 /// A workload, and a part of its trace that can be repeated.
-struct Repeatable {
+pub struct Repeatable {
     workload: Workload,
     trace: Vec<u8>,
     body: Range<usize>,
@@ -25,7 +25,7 @@ struct Repeatable {
 
 impl Repeatable {
     /// All behind the header: the same dispatch again and again.
-    fn dispatches(workload: Workload) -> Result<Self> {
+    pub fn dispatches(workload: Workload) -> Result<Self> {
         let trace = fs::read(&workload.trace)?;
         Ok(Self { workload, body: HEADER_BYTES..trace.len(), trace })
     }
@@ -44,7 +44,7 @@ impl Repeatable {
     }
 
     /// A folder of `files` traces, each of at least `bytes`.
-    fn write(&self, folder: &Path, files: usize, bytes: usize) -> Result<Workload> {
+    pub fn write(&self, folder: &Path, files: usize, bytes: usize) -> Result<Workload> {
         fs::create_dir(folder)?;
         for engine in 0..files {
             let mut file = File::create(folder.join(format!("se{engine}.att")))?;

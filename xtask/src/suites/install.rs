@@ -34,7 +34,7 @@ pub fn prepare() -> Result<()> {
 /// Commits the working tree, with its uncommitted changes, to a repository of its own.
 ///
 /// The same files give the same commit, so that nothing is built twice.
-fn snapshot(repository: &Path) -> Result<String> {
+pub fn snapshot(repository: &Path) -> Result<String> {
     let git = |arguments: &[&str]| {
         let mut git = Command::new("git");
         git.current_dir(workspace()).env("GIT_DIR", repository).env("GIT_WORK_TREE", workspace());

@@ -6,6 +6,7 @@ mod browser;
 mod exports;
 mod install;
 mod llvm;
+mod python;
 pub mod runtime;
 mod sycl;
 mod triton;
@@ -28,4 +29,5 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "runtime", prepare: runtime::prepare },
     Suite { name: "triton", prepare: triton::prepare },
     Suite { name: "install", prepare: install::prepare },
+    Suite { name: "python", prepare: python::prepare },
 ];

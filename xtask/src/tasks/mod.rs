@@ -7,6 +7,7 @@ mod gen_headers;
 mod gen_isa;
 mod gen_self_test;
 mod test;
+pub mod wheel;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -16,6 +17,8 @@ pub enum Command {
     Bench(bench::Command),
     #[command(flatten)]
     Dist(dist::Command),
+    #[command(flatten)]
+    Wheel(wheel::Command),
     #[command(flatten)]
     GenIsa(gen_isa::Command),
     #[command(flatten)]
@@ -32,6 +35,7 @@ impl Command {
             Self::Test(command) => command.run(),
             Self::Bench(command) => command.run(),
             Self::Dist(command) => command.run(),
+            Self::Wheel(command) => command.run(),
             Self::GenIsa(command) => command.run(),
             Self::GenHeaders(command) => command.run(),
             Self::GenDemo(command) => command.run(),

@@ -4,8 +4,8 @@
 //! moves addresses and registers. Costs are cycles for the average traced wave, as two captures rarely
 //! trace the same number of waves.
 //!
-//! [`diff`] takes one run for each side, and all its explanations at once. For several runs, or to hold few
-//! explanations at a time, [`pair`] their [`Outline`]s and then [`compare`] each set of partners.
+//! [`diff`] and [`diff_runs`] take all explanations at once. To hold few
+//! at a time, [`pair`] their [`Outline`]s and then [`compare`] each set of partners.
 //!
 //! ```no_run
 //! use wavetap_analyze::{diff::diff, explain::explain};
@@ -27,6 +27,8 @@ mod pairing;
 mod result;
 mod samples;
 
+use std::borrow::Borrow;
+
 pub use self::listing::listing;
 pub use self::pairing::{Outline, Partners, Position, pair};
 pub use self::result::*;
@@ -35,16 +37,24 @@ use crate::explain::Explanation;
 
 /// Pairs the dispatches of two captures, and compares each pair.
 pub fn diff(before: &[Explanation], after: &[Explanation]) -> Diff {
-    let [old, new] = [before, after].map(|side| [side.iter().map(Outline::of).collect()]);
+    diff_runs(&[Vec::from_iter(before)], &[Vec::from_iter(after)])
+}
+
+/// The same for several runs on each side, from whose scatter the noise is known.
+pub fn diff_runs<E: Borrow<Explanation>>(before: &[Vec<E>], after: &[Vec<E>]) -> Diff {
+    let outlines = |run: &Vec<E>| Vec::from_iter(run.iter().map(|found| Outline::of(found.borrow())));
+    let [old, new] = [before, after].map(|side| Vec::from_iter(side.iter().map(outlines)));
     let mut diff = Diff::default();
     for partners in pair(&old, &new) {
-        let before = Vec::from_iter(partners.before.iter().map(|found| &before[found.dispatch]));
-        let after = Vec::from_iter(partners.after.iter().map(|found| &after[found.dispatch]));
+        let [before, after] =
+            [(before, &partners.before), (after, &partners.after)].map(|(runs, positions)| {
+                Vec::from_iter(positions.iter().map(|at| runs[at.run][at.dispatch].borrow()))
+            });
         match compare(&before, &after) {
             Some(changes) => diff.dispatches.push(changes),
             None => {
-                diff.only_before.extend(before.iter().map(|alone| Side::of(alone, 1)));
-                diff.only_after.extend(after.iter().map(|alone| Side::of(alone, 1)));
+                diff.only_before.extend(before.first().map(|alone| Side::of(alone, 1)));
+                diff.only_after.extend(after.first().map(|alone| Side::of(alone, 1)));
             }
         }
     }

@@ -45,7 +45,8 @@ impl Command {
         if let Some(probe) = arguments.probe {
             return Ok(probe.run().map(|()| ExitCode::SUCCESS)?);
         }
-        let program = env::current_exe().context("cannot find the wavetap program itself")?;
+        let program = crate::LAUNCHER.get().cloned().map_or_else(env::current_exe, Ok);
+        let program = program.context("cannot find the wavetap program itself")?;
         let doctor = Doctor::new(program, &["doctor", "--probe"], &PLUGINS);
         let mut report = doctor.examine();
         let tested = arguments.self_test.then(|| doctor.self_test(&arguments.gpu)).transpose();
