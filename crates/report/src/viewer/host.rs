@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::iter;
-use std::path::PathBuf;
 
 use wavetap_analyze::host::{Activity, Extent, Group, Process, Summary, Timeline};
 
@@ -12,14 +11,14 @@ use crate::number::{counted, grouped};
 const MAX_EVENTS: usize = 200_000;
 const MAX_TOTALS: usize = 2_000;
 
-/// Adds the events recorded under `paths`, and returns how many there are.
-pub(super) fn add(index: &mut Index, paths: &[PathBuf]) -> u64 {
-    let summary = Summary::load(paths);
+/// Adds the events of some logs, and returns how many there are.
+pub(super) fn add(index: &mut Index, logs: &[wavetap_store::Extent]) -> u64 {
+    let summary = Summary::of_logs(logs);
     index.warnings.extend_from_slice(&summary.warnings);
     if summary.is_empty() {
         return 0;
     }
-    let timeline = Timeline::load(paths, MAX_EVENTS);
+    let timeline = Timeline::of_logs(logs, MAX_EVENTS);
     if timeline.left_out > 0 {
         let left_out = counted(timeline.left_out, "host event");
         index.limits.push(format!("the timeline leaves out the last {left_out}; the totals count them"));

@@ -93,7 +93,7 @@ impl Page {
         let mut page = Self { index, blobs: Blobs::default(), contents: Contents::default() };
         let files = page.add_dispatches(&capture.dispatches, options.max_instructions);
         page.add_sources(files, options);
-        page.contents.host_events = host::add(&mut page.index, &capture.host_folders);
+        page.contents.host_events = host::add(&mut page.index, &capture.host_logs);
         page.contents.limits = page.index.limits.clone();
         page
     }

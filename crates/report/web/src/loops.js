@@ -100,7 +100,8 @@ function loopCard(context, index) {
 /** @param {Context} context */
 export function loopsPanel(context) {
   const { dispatch, profile } = context;
-  if (dispatch.loops.length === 0) return html("p", "empty", profile.lack ?? "No traced wave ran a loop.");
+  if (dispatch.loops.length === 0)
+    return html("p", "empty", profile.lackOfWaves ?? "No traced wave ran a loop.");
   const holder = html("div", "sheet");
   let shown = -1;
   /** @type {ReturnType<typeof loopCard> | undefined} */

@@ -13,7 +13,6 @@ import { groupBy, lazy, sum } from "./numbers.js";
  * @property {number} inclusive
  */
 
-const NO_WAVE = "No wave was traced instruction by instruction.";
 const NO_CODE = "The trace was matched to no code, so its instructions, loops and lines are not known.";
 
 /** @param {string} path */
@@ -48,7 +47,9 @@ export class Profile {
     this.idle = dispatch.causes.findIndex((cause) => cause.family === "idle");
     this.waveWithId = new Map(dispatch.waves.map((wave, index) => [wave.id, index]));
     /** Why the page can say nothing about the code, if that is so. */
-    this.lack = dispatch.rows.length > 0 ? undefined : entry.waves > 0 ? NO_CODE : NO_WAVE;
+    this.lack = dispatch.rows.length > 0 ? undefined : entry.waves > 0 ? NO_CODE : dispatch.selection;
+    /** Why it can say nothing about what the waves did in the code. */
+    this.lackOfWaves = entry.waves > 0 ? this.lack : dispatch.selection;
   }
 
   /**

@@ -46,7 +46,7 @@ function findingCard(context, finding, index) {
 /** @param {Context} context */
 function findings(context) {
   const cards = context.dispatch.findings.map((finding, index) => findingCard(context, finding, index));
-  const { lack } = context.profile;
+  const lack = context.profile.lackOfWaves;
   const none = lack ? `None can be made. ${lack}` : "None: no remedy that fits the evidence would save much.";
   const body = cards.length > 0 ? html("ol", "findings", cards) : html("p", "muted", none);
   const remark = cards.length > 1 && html("small", {}, "savings overlap");
