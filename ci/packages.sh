@@ -38,5 +38,8 @@ if [[ ! -d $toolchain ]]; then
 fi
 # What the code uses of Rust that has become stable since that version.
 newer_features=if_let_guard
-RUSTC=$toolchain/bin/rustc RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zcrate-attr=feature($newer_features)" WAVETAP_EMBED_PLUGINS=0 \
-    cargo check --locked --ignore-rust-version --target-dir target/arm --package wavetap-cli "${others[@]/#/--target=}"
+# One at a time, or cargo would turn on Linux's features for macOS too.
+for target in "${others[@]}"; do
+    RUSTC=$toolchain/bin/rustc RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zcrate-attr=feature($newer_features)" WAVETAP_EMBED_PLUGINS=0 \
+        cargo check --locked --ignore-rust-version --target-dir target/arm --package wavetap-cli --target "$target"
+done
