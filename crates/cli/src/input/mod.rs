@@ -38,6 +38,22 @@ impl Arguments {
     pub fn open(&self) -> anyhow::Result<Input> {
         self.options.open(&self.paths)
     }
+
+    /// The arguments with which another command reads one dispatch of this capture, as a shell needs them.
+    pub fn words_for(&self, origin: &store::Origin) -> String {
+        let Options { kernel, code, code_at, arch, .. } = &self.options;
+        // Loose files that were named one by one are a dispatch only together.
+        let are_files = self.paths.iter().all(|path| path.is_file());
+        let paths = if are_files { &self.paths[..] } else { std::slice::from_ref(&origin.path) };
+        let mut words: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+        let mut flag = |name: &str, value: String| words.extend([format!("--{name}"), value]);
+        origin.dispatch.iter().for_each(|number| flag("dispatch", number.to_string()));
+        kernel.iter().for_each(|pattern| flag("kernel", pattern.clone()));
+        code.iter().for_each(|(id, file)| flag("code", format!("{id}={}", file.display())));
+        code_at.iter().for_each(|(address, file)| flag("code-at", format!("{address}={}", file.display())));
+        arch.iter().for_each(|arch| flag("arch", arch.to_string()));
+        words.iter().map(output::shell_word).collect::<Vec<_>>().join(" ")
+    }
 }
 
 /// The flags alone, for a command with paths of its own.

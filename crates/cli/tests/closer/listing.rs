@@ -56,3 +56,11 @@ fn what_is_not_there_is_named_with_what_is() {
     sample.run("listing --loop 0").fails_with(2, &["--loop"]);
     sample.run("listing --loop 1 --function gemm").fails_with(2, &["cannot be used with"]);
 }
+
+#[test]
+fn a_finding_names_the_command_that_shows_it() {
+    let sample = Capture::sample();
+    let report = sample.run("explain").ok();
+    let command = report.lines().find_map(|line| line.strip_prefix("`wavetap ")?.split('`').next()).unwrap();
+    assert_eq!(command, "listing . --dispatch 1 --loop 1");
+}

@@ -1,5 +1,6 @@
 //! `listing`, `wave` and `--brief`.
 
+mod brief;
 mod listing;
 mod wave;
 

@@ -8,7 +8,8 @@ use std::process::ExitCode;
 use std::slice;
 
 use wavetap::analyze::explain::{Explanation, explain};
-use wavetap::report::json::{self, Streamed};
+use wavetap::report::brief::Brief;
+use wavetap::report::json::{self, Dispatches, Streamed};
 use wavetap::report::{self, Style, overview};
 
 use self::batches::Batches;
@@ -33,15 +34,13 @@ pub struct ExplainArguments {
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     /// The form of the result
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value_t, default_value_if("brief", "true", "json"))]
     format: Format,
+    /// Write only the conclusions, as one line of JSON with under 12 KB for each dispatch
+    #[arg(long, conflicts_with = "top")]
+    brief: bool,
     #[command(flatten)]
     input: input::Arguments,
-}
-
-#[derive(serde::Serialize)]
-struct Document<D> {
-    dispatches: D,
 }
 
 impl Command {
@@ -61,7 +60,11 @@ impl ExplainArguments {
         let mut explanations = explanations.inspect(|explanation| verdicts.push(explanation.verdict.clone()));
         let is_long = self.format == Format::Json || self.top == Some(0);
         print_with_progress(&input, is_long, |out, style| match self.format {
-            Format::Json => json::write(out, &Document { dispatches: Streamed::new(&mut explanations) }),
+            Format::Json if self.brief => {
+                let briefs = explanations.by_ref().map(|explanation| Brief::of(&explanation));
+                json::write_compact(out, &Dispatches::new(Streamed::new(briefs)))
+            }
+            Format::Json => json::write(out, &Dispatches::new(Streamed::new(&mut explanations))),
             Format::Table => self.write(out, &mut explanations, style),
         })?;
         // A closed pipe does not change the exit status.
@@ -96,10 +99,34 @@ impl ExplainArguments {
         } else if report::explain::write_screen(out, explanation, style)? {
             output::hint(out, style, "--top 3 shows every table, and --top 0 every row.")?;
         }
+        if let Some(advice) = self.listing_advice(explanation) {
+            output::hint(out, style, &advice)?;
+        }
         if !explanation.other_kernels.is_empty() {
             output::hint(out, style, "--kernel counts the waves of one kernel alone.")?;
         }
         Ok(())
+    }
+
+    /// The command that shows the code of the first finding that has a place, and the other findings' loops.
+    fn listing_advice(&self, explanation: &Explanation) -> Option<String> {
+        let mut placed = (1..)
+            .zip(&explanation.findings)
+            .filter(|(_, finding)| !finding.sites.is_empty() || finding.in_loop.is_some());
+        let (number, first) = placed.next()?;
+        let scope = |in_loop: Option<usize>| {
+            in_loop.map(|index| format!(" --loop {}", index + 1)).unwrap_or_default()
+        };
+        let others: Vec<_> = (placed
+            .filter(|(_, finding)| finding.in_loop.is_some() && finding.in_loop != first.in_loop))
+        .map(|(number, finding)| format!("; for {number},{}", scope(finding.in_loop)))
+        .collect();
+        let input = self.input.words_for(&explanation.origin);
+        Some(format!(
+            "`wavetap listing {input}{}` shows the code of finding {number}{}.",
+            scope(first.in_loop),
+            others.concat()
+        ))
     }
 }
 

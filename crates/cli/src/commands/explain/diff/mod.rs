@@ -12,6 +12,7 @@ use anyhow::anyhow;
 use wavetap::analyze::diff::{Change, DispatchDiff, Partners, Scatter, Side, compare, pair};
 use wavetap::core::number::counted;
 use wavetap::core::{GpuAddress, printable};
+use wavetap::report::brief::BriefDiff;
 use wavetap::report::diff::Report;
 use wavetap::report::json::{self, Streamed};
 use wavetap::report::overwrite::Kind;
@@ -45,11 +46,14 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
     /// The form of the result
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value_t, default_value_if("brief", "true", "json"))]
     format: Format,
     /// Write an HTML page with the causes and paired listings side by side, in place of the report
     #[arg(short, long, value_name = "FILE", conflicts_with_all = ["format", "top"])]
     output: Option<PathBuf>,
+    /// Write only the conclusions, as one line of JSON with under 12 KB for each dispatch
+    #[arg(long, conflicts_with_all = ["output", "top"])]
+    brief: bool,
     /// A run of the first side, beside or in place of BEFORE; repeat it to measure the scatter between runs
     #[arg(long, value_name = "PATH", help_heading = SIDES)]
     before: Vec<PathBuf>,
@@ -169,6 +173,10 @@ impl Arguments {
     ) -> io::Result<()> {
         let (count, top) = (pairs.len(), rows(self.top));
         match self.format {
+            Format::Json if self.brief => {
+                let dispatches = Streamed::new(pairs.map(|pair| BriefDiff::of(&pair)));
+                json::write_compact(out, &Document { dispatches, only_before, only_after })
+            }
             Format::Json => {
                 json::write(out, &Document { dispatches: Streamed::new(pairs), only_before, only_after })
             }
