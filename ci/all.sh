@@ -3,9 +3,22 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CARGO_INCREMENTAL=0 PYTHONDONTWRITEBYTECODE=1
+# An optimised build would take a fifth of the time that CI has.
+export WAVETAP_INSTALL_PROFILE=dev
 
-bash ci/setup.sh
-bash ci/lint.sh
-cargo xtask test
-bash ci/packages.sh
-bash ci/semver.sh
+# This has its own build folder, so it can use the cores while the rest waits for downloads or runs one test.
+mkdir -p target
+nice -n 19 bash ci/semver.sh >target/semver.log 2>&1 &
+semver=$!
+
+step() {
+    "$@"
+    echo "after $SECONDS s: $*"
+}
+
+step bash ci/setup.sh
+step bash ci/lint.sh
+step cargo xtask test
+step bash ci/packages.sh
+trap 'cat target/semver.log' EXIT
+step wait "$semver"

@@ -98,7 +98,6 @@ fn stages(workload: &Workload, arguments: &Arguments) -> Result<()> {
     if let Some(peer) = &arguments.peer {
         rows.push(("peer", 1, library(peer.canonicalize()?)?));
     }
-    rows.push(("stats, no operands", 1, Job::stats(workload, 1)?.without_operands()));
     rows.push(("stats command", 1, Job::stats(workload, 1)?));
     rows.push(("stats command", 2, Job::stats(workload, 2)?));
 

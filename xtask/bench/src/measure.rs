@@ -25,7 +25,6 @@ pub struct Measured {
 pub struct Job {
     program: PathBuf,
     arguments: Vec<OsString>,
-    variable: Option<(&'static str, &'static str)>,
     /// It prints its own time, which leaves out starting up.
     times_itself: bool,
 }
@@ -39,29 +38,24 @@ impl Job {
         let stage = stage.to_possible_value().context("a stage has a name")?;
         let arguments = ["stage", stage.get_name(), &threads.to_string()].map(OsString::from).into_iter();
         let arguments = arguments.chain(workload.arguments()).collect();
-        Ok(Self { program: std::env::current_exe()?, arguments, variable: None, times_itself: true })
+        Ok(Self { program: std::env::current_exe()?, arguments, times_itself: true })
     }
 
     pub fn stats(workload: &Workload, threads: usize) -> Result<Self> {
         let arguments = ["stats", "--threads", &threads.to_string()].map(OsString::from).into_iter();
         let arguments = arguments.chain(workload.arguments()).collect();
-        Ok(Self { program: beside_this_program("wavetap")?, arguments, variable: None, times_itself: false })
+        Ok(Self { program: beside_this_program("wavetap")?, arguments, times_itself: false })
     }
 
     /// `wavetap` on two threads.
     pub fn command<'a>(arguments: impl IntoIterator<Item = &'a OsStr>) -> Result<Self> {
         let arguments = arguments.into_iter().chain(["--threads=2".as_ref()]).map(OsString::from).collect();
-        Ok(Self { program: beside_this_program("wavetap")?, arguments, variable: None, times_itself: false })
+        Ok(Self { program: beside_this_program("wavetap")?, arguments, times_itself: false })
     }
 
     /// Any other program.
     pub fn of(program: PathBuf, arguments: impl Iterator<Item = OsString>) -> Self {
-        Self { program, arguments: arguments.collect(), variable: None, times_itself: false }
-    }
-
-    /// Loading a disassembler library can take longer than decoding a few megabytes.
-    pub fn without_operands(self) -> Self {
-        Self { variable: Some(("WAVETAP_DISASSEMBLER", "none")), ..self }
+        Self { program, arguments: arguments.collect(), times_itself: false }
     }
 
     pub fn with(mut self, flag: &str, value: impl Into<OsString>) -> Self {
@@ -73,7 +67,6 @@ impl Job {
         let mut command = Command::new(&self.program);
         let stdout = if self.times_itself { Stdio::piped() } else { Stdio::null() };
         command.args(&self.arguments).stdout(stdout).stderr(Stdio::null());
-        command.envs(self.variable);
         // A child's peak starts at its parent's, which making the synthetic traces has raised.
         let _ = std::fs::write("/proc/self/clear_refs", RESET_PEAK_MEMORY);
         let started = Instant::now();
