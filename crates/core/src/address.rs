@@ -35,11 +35,13 @@ impl<'de> Deserialize<'de> for GpuAddress {
 
 /// The place of an instruction: an ELF address in a code object, or a GPU address if `code_object` is 0.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pc {
     /// The id under which the code object was loaded, or 0 if no load marker covers the address.
     pub code_object: u64,
     /// The ELF address, or the GPU address if `code_object` is 0.
     #[serde(serialize_with = "as_hex")]
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub address: u64,
 }
 
@@ -78,3 +80,6 @@ impl fmt::Debug for Pc {
         fmt::Display::fmt(self, formatter)
     }
 }
+
+#[cfg(feature = "schema")]
+crate::schema_like!(GpuAddress, String);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// Lengths of time are plain `i64`s. Arithmetic wraps, so a corrupt trace cannot cause a panic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Cycle(pub i64);
 

@@ -28,3 +28,25 @@ pub use gfx9_header::Gfx9Header;
 pub use place::WavePlace;
 pub use target::{Generation, Target, UnknownTarget};
 pub use text::printable;
+
+/// Gives a type with a `Serialize` of its own the JSON Schema of another.
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! schema_like {
+    ($type:ty, $like:ty) => {
+        impl schemars::JsonSchema for $type {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                generator.subschema_for::<$like>()
+            }
+        }
+    };
+}

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// Where in a shader engine a wave runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct WavePlace {
     /// The compute unit. On gfx10 and later it is `shader array * 128 + WGP`.
     pub cu: u8,

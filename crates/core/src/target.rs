@@ -10,6 +10,7 @@ use crate::chips::{CHIPS, Capacity, Chip, Shape};
 
 /// A family of GPUs that share instruction encodings and a trace format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Generation {
@@ -190,6 +191,9 @@ impl<'de> Deserialize<'de> for Target {
         String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
     }
 }
+
+#[cfg(feature = "schema")]
+crate::schema_like!(Target, String);
 
 #[cfg(test)]
 mod tests {

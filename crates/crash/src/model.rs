@@ -12,6 +12,7 @@ use wavetap_dbgapi::{
 
 /// The state of the GPUs of one or more processes when they died.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Crash {
     /// The address that the runtime printed, if it was given; of several, the first.
@@ -33,6 +34,7 @@ pub struct Crash {
 
 /// An address that the runtime printed.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FaultAddress {
     /// The address.
@@ -45,6 +47,7 @@ pub struct FaultAddress {
 
 /// An access that goes to a fault address.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FaultMatch {
     /// The wave.
@@ -59,6 +62,7 @@ pub struct FaultMatch {
 
 /// One process.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Rank {
     /// Its core files.
@@ -83,6 +87,7 @@ pub struct Rank {
     pub code_objects: Vec<LoadedCode>,
     /// What is missing from its files, or corrupt.
     #[serde(serialize_with = "as_texts")]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub damage: Vec<Damage>,
     /// Why each code object that may have been running could not be read.
     pub missing_code: Vec<String>,
@@ -95,10 +100,12 @@ pub struct Rank {
 
 /// A core file.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CoreFile {
     /// Where it is.
     #[serde(serialize_with = "as_lossy_text")]
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub path: PathBuf,
     /// What it holds.
     pub kind: CoreKind,
@@ -106,6 +113,7 @@ pub struct CoreFile {
 
 /// Names a wave among those of all processes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct WaveName {
     /// An index into [`Crash::ranks`].
     pub rank: usize,
@@ -115,6 +123,7 @@ pub struct WaveName {
 
 /// One wave. Its fields are spelled as amd-dbgapi's queries are.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct WaveSummary {
     /// Its process and number.
@@ -140,6 +149,7 @@ pub struct WaveSummary {
     pub pc: GpuAddress,
     /// Its active lanes.
     #[serde(serialize_with = "as_hex")]
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub exec: u64,
 }
 
@@ -163,6 +173,7 @@ impl WaveSummary {
 
 /// The waves that stopped for the same reasons at the same place of the same kernel.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Group {
     /// Why they had stopped; nothing if they were running.
@@ -204,6 +215,7 @@ impl Group {
 
 /// A call that has not returned.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CallSite {
     /// The demangled name of the caller.
@@ -222,6 +234,7 @@ pub struct CallSite {
 
 /// A place in the source.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SourceFrame {
     /// The demangled name of the function.
@@ -236,6 +249,7 @@ pub struct SourceFrame {
 
 /// One instruction.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CodeLine {
     /// Its address in the group's first wave.
@@ -248,6 +262,7 @@ pub struct CodeLine {
 
 /// A dispatch, with the arguments of its kernel.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Launch {
     /// An index into [`Crash::ranks`].
@@ -263,6 +278,7 @@ pub struct Launch {
 
 /// A kernel argument.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Argument {
     /// Its name, or else its position or offset, as in `arg0` and `+16`.
@@ -271,6 +287,7 @@ pub struct Argument {
     pub type_name: Option<String>,
     /// Its bytes, unless they are not in the core.
     #[serde(serialize_with = "as_optional_hex_bytes")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub bytes: Option<Vec<u8>>,
     /// Its value, if it is a pointer to global memory.
     pub pointer: Option<GpuAddress>,
@@ -280,6 +297,7 @@ pub struct Argument {
 
 /// A memory instruction that may not have finished when the waves stopped.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct InFlight {
     /// The instruction.
@@ -306,6 +324,7 @@ pub struct InFlight {
 
 /// Whether the saved registers still hold the address of an access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Trust {
@@ -321,6 +340,7 @@ pub enum Trust {
 
 /// How sure it is that an instruction faulted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     /// It is the only access in flight, or registers that may have changed give an unmapped address.
@@ -333,6 +353,7 @@ pub enum Confidence {
 
 /// The addresses of one access in one wave.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Evidence {
     /// The wave.
@@ -356,6 +377,7 @@ impl Evidence {
 
 /// Where one lane's access goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LaneAddress {
     /// The lane; `None` for a scalar access.
@@ -370,6 +392,7 @@ pub struct LaneAddress {
 
 /// Whether an address can have faulted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Standing {
@@ -385,6 +408,7 @@ pub enum Standing {
 
 /// What is wrong with an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant explains its fields")]
@@ -409,6 +433,7 @@ pub enum Cause {
 
 /// A pointer argument near an address.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NearestArgument {
     /// Its name.

@@ -133,3 +133,6 @@ impl Serialize for Architecture {
         self.target.serialize(serializer)
     }
 }
+
+#[cfg(feature = "schema")]
+wavetap_core::schema_like!(Architecture, String);

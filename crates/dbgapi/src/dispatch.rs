@@ -8,6 +8,7 @@ use crate::{Error, Memory};
 
 /// How far a dispatch's memory fence reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "UPPERCASE")]
 #[non_exhaustive]
 pub enum FenceScope {
@@ -31,6 +32,7 @@ impl FenceScope {
 
 /// The packet that launches a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DispatchPacket {
     /// Whether it waits for the packets before it.

@@ -20,6 +20,7 @@ const MOST_CHARACTERS: usize = 200;
 
 /// What a brief has no room for. The least important goes first.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Omitted {
     findings: usize,
     loops: usize,
@@ -28,6 +29,7 @@ struct Omitted {
 
 /// The verdict, the bound, the findings and the loops of one dispatch, in under 12 KB.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Brief {
     #[serde(flatten)]
     origin: Origin,
@@ -47,6 +49,7 @@ pub struct Brief {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct BriefLoop {
     /// Its place among the loops of the whole JSON, which a finding's `loop` gives.
     index: usize,
@@ -102,6 +105,7 @@ impl Brief {
 
 /// The verdicts, the change in time, the findings that came and went, and the loops of one pair, in under 12 KB.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BriefDiff {
     before: Side,
     after: Side,

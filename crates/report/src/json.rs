@@ -10,7 +10,8 @@ use serde::{Serialize, Serializer};
 pub const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
-struct Document<T> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(crate) struct Document<T> {
     schema: u32,
     #[serde(flatten)]
     body: T,
@@ -30,6 +31,7 @@ pub fn write_compact(out: &mut (impl Write + ?Sized), body: &impl Serialize) -> 
 
 /// The body of a document that has one result for each dispatch.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Dispatches<D> {
     dispatches: D,
 }

@@ -33,6 +33,8 @@ pub mod listing;
 pub mod overview;
 pub mod overwrite;
 pub mod pm4;
+#[cfg(feature = "schema")]
+pub mod schema;
 #[cfg(any(feature = "export", feature = "viewer"))]
 mod sources;
 pub mod stats;

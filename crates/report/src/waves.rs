@@ -17,6 +17,7 @@ const MOST_NEIGHBOURS: usize = 7;
 
 /// A dispatch in the JSON of `wave`: its list of waves, or one of them.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Document<'a> {
     #[serde(flatten)]
     origin: &'a Origin,

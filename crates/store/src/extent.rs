@@ -180,3 +180,6 @@ impl serde::Serialize for Extent {
         serializer.collect_str(self)
     }
 }
+
+#[cfg(feature = "schema")]
+wavetap_core::schema_like!(Extent, String);

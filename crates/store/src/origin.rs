@@ -5,10 +5,12 @@ use serde::{Serialize, Serializer};
 
 /// Where a dispatch came from, as far as its files say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Origin {
     /// The folder of its files, or the file itself if that holds the whole dispatch.
     #[serde(serialize_with = "lossy")]
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub path: PathBuf,
     /// The prefix of its file names, which is the process id unless the user chose another.
     pub process: Option<String>,

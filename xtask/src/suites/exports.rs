@@ -3,5 +3,5 @@
 use anyhow::Result;
 
 pub fn prepare() -> Result<()> {
-    crate::tools::python("exports", &["perfetto", "duckdb"]).map(drop)
+    crate::tools::python("exports", &["perfetto", "duckdb", "jsonschema"]).map(drop)
 }

@@ -8,6 +8,7 @@ use crate::explain::{Cause, Explanation, Finding, LineInfo, Resources, Site, Sou
 
 /// What changed between two captures.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diff {
     /// The dispatches that both have.
@@ -27,6 +28,7 @@ impl Diff {
 
 /// One of the two dispatches. Of several runs, this is the one with the median time.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Side {
     /// Where it came from.
@@ -65,6 +67,7 @@ impl Side {
 
 /// What changed in one dispatch. The lists hold only what differs, the largest change first.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DispatchDiff {
     /// The dispatch in the first capture.
@@ -113,6 +116,7 @@ impl DispatchDiff {
 
 /// The samples whose scatter gives the noise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Scatter {
@@ -124,6 +128,7 @@ pub enum Scatter {
 
 /// A number of cycles, before and after.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Change {
     /// In the first capture.
@@ -165,6 +170,7 @@ impl Change {
 
 /// The change in one cause.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CauseChange {
     /// The cause.
@@ -175,6 +181,7 @@ pub struct CauseChange {
 
 /// The change in one loop.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LoopChange {
     /// The loop in the first capture.
@@ -187,6 +194,7 @@ pub struct LoopChange {
 
 /// One loop in one capture.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LoopFigures {
     /// Its index among the loops that `explain` gives.
@@ -205,6 +213,7 @@ pub struct LoopFigures {
 
 /// The change in one source line.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LineChange {
     /// The line, or none for the instructions that have no line and no partner with one.
@@ -215,6 +224,7 @@ pub struct LineChange {
 
 /// The change in one instruction.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct InstructionChange {
     /// The instruction in the first capture, unless it is new.

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 /// What a wave did in one cycle. Every cycle of a traced wave has exactly one cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cause {
@@ -154,6 +155,7 @@ impl fmt::Display for Cause {
 
 /// The cycles of one cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CauseCost {
     /// The cause.
@@ -171,6 +173,7 @@ pub struct Causes(Vec<(Cause, Cycles)>);
 
 /// A number of cycles, and how many of them were exposed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cycles {
     /// Cycles, summed over waves.
     #[serde(rename = "cycles")]
@@ -287,6 +290,9 @@ impl Serialize for Causes {
         self.ranked().serialize(serializer)
     }
 }
+
+#[cfg(feature = "schema")]
+wavetap_core::schema_like!(Causes, Vec<CauseCost>);
 
 #[cfg(test)]
 mod tests {

@@ -9,6 +9,7 @@ const MOST_BUCKETS: usize = 24;
 
 /// How a number of cycles varied.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Distribution {
     /// The number of samples. All else is 0 if there are none.
@@ -31,6 +32,7 @@ pub struct Distribution {
 
 /// One bar of a histogram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Bucket {
     /// The smallest value that falls into it.
     pub from: u64,

@@ -13,6 +13,7 @@ use super::log::{find_logs, for_each_log};
 
 /// Host events, totalled by kind, name and source line. Its memory follows the groups, not the events.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Summary {
     /// How many logs held events: one for each process and runtime.
@@ -27,6 +28,7 @@ pub struct Summary {
 
 /// All events of one kind and name from one source line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Group {
     /// The stream, such as `sycl` or `hsa`.

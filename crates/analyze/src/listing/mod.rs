@@ -27,6 +27,7 @@ use crate::explain::{
 
 /// Some of a dispatch's code.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AnnotatedListing {
     /// Where the dispatch came from.
@@ -47,6 +48,7 @@ pub struct AnnotatedListing {
 
 /// One instruction, or a run of cheap ones.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Row {
     /// The instruction, or the first of a run with the run's commonest source line.
@@ -83,6 +85,7 @@ pub struct Row {
 
 /// A mnemonic of a run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MnemonicCount {
     /// Such as `v_add_f32`.

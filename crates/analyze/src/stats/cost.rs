@@ -5,6 +5,7 @@ use serde::Serialize;
 
 /// Sums over executions, in shader cycles. Sums wrap, so a corrupt trace cannot cause a panic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cost {
     /// Executions.
     pub hits: u64,

@@ -20,6 +20,7 @@ pub use self::tally::{Lifetimes, Occupancy};
 
 /// The totals of one dispatch.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Stats {
     /// Where it came from.
@@ -48,6 +49,7 @@ pub struct Stats {
 
 /// A kernel, with all that its traced waves executed, in whichever function.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct KernelCost {
     /// The kernel.

@@ -14,6 +14,7 @@ const CATEGORIES: usize = 16;
 
 /// The time from begin to end of the waves that have instructions, in cycles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Lifetimes {
     /// How many waves.
@@ -41,6 +42,7 @@ impl Lifetimes {
 
 /// The waves on all compute units of one shader engine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Occupancy {
     /// The engine.

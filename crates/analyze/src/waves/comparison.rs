@@ -32,6 +32,7 @@ impl WaveProfile {
 
 /// A wave beside the median. Both lists have the largest difference first.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Comparison {
     /// Each cause that either has. The differences add up to that of the lifetimes.
@@ -42,6 +43,7 @@ pub struct Comparison {
 
 /// The cycles of one cause in both waves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CauseGap {
     /// The cause.
@@ -56,6 +58,7 @@ pub struct CauseGap {
 
 /// The cycles of one instruction in both waves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct InstructionGap {
     /// The instruction.

@@ -11,6 +11,7 @@ use crate::explain::{Execution, ExecutionSink, Explanation, Iteration, execution
 
 /// A wave beside the median.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct WaveReport {
     /// The wave.

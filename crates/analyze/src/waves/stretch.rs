@@ -35,6 +35,7 @@ pub enum Extent {
 
 /// What a wave and its neighbours did in some cycles.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Stretch {
     /// Its first cycle.
@@ -51,6 +52,7 @@ pub struct Stretch {
 
 /// One instruction of a [`Stretch`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Moment {
     /// The instruction's cycles.
@@ -64,6 +66,7 @@ pub struct Moment {
 
 /// What a wave spent most of some cycles on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Activity {
     /// The wave's id.

@@ -11,6 +11,7 @@ use crate::explain::{Causes, Execution, ExecutionSink, Explanation, executions};
 
 /// One traced wave.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct WaveRow {
     /// Its place in the [`WaveTable`].
@@ -38,6 +39,7 @@ pub struct WaveRow {
 
 /// The traced waves of a dispatch, by engine and then by their start.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct WaveTable {
     /// Each at the index of its id.

@@ -2,6 +2,7 @@
 
 mod brief;
 mod listing;
+mod schemas;
 mod wave;
 
 use std::process::Command;

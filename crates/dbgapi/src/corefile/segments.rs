@@ -19,6 +19,7 @@ pub struct Mapping {
 
 /// What stands behind a mapping, as far as the core files tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum MappingKind {

@@ -12,6 +12,7 @@ const SHARED_VGPR_BYTES: u32 = 128;
 
 /// The registers and LDS that a wave was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Allocation {
     /// 32 or 64.

@@ -40,6 +40,7 @@ impl Serialize for Exceptions {
 
 /// A GPU.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Agent {
     /// Its number.
@@ -106,3 +107,6 @@ impl Agent {
         }
     }
 }
+
+#[cfg(feature = "schema")]
+wavetap_core::schema_like!(Exceptions, Vec<String>);

@@ -18,6 +18,7 @@ const LONGEST_URI: usize = 4096;
 
 /// A code object that the runtime had loaded.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LoadedCode {
     /// Its number, from 1 in the order of the list.

@@ -15,6 +15,7 @@ const SCRATCH_ADDRESS_OFFSET: u64 = 32;
 
 /// What a queue carries. Only AQL queues have waves that can be found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum QueueKind {
@@ -32,6 +33,7 @@ pub enum QueueKind {
 
 /// A queue of packets for a GPU.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Queue {
     /// Its number.

@@ -22,6 +22,7 @@ const AREA_OVERHEAD: u64 = 4;
 
 /// A kernel launch that has waves.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Dispatch {
     /// Its number.
@@ -42,6 +43,7 @@ pub struct Dispatch {
 
 /// A workgroup that has waves.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Workgroup {
     /// Its number.

@@ -271,3 +271,6 @@ impl<M: MemoryMut> Wave<M> {
             .try_for_each(|flag| self.set(flag, false))
     }
 }
+
+#[cfg(feature = "schema")]
+wavetap_core::schema_like!(StopReasons, Vec<String>);

@@ -9,10 +9,12 @@ use crate::json::Streamed;
 
 /// The JSON form of `stats`, for [`json::write`](crate::json::write).
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Document<'a>(Body<'a, Vec<Dispatch<'a>>>);
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Body<'a, D> {
     by: Grouping,
     dispatches: D,
@@ -53,6 +55,7 @@ impl<'a> Document<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Dispatch<'a> {
     #[serde(flatten)]
     stats: &'a Stats,
@@ -87,6 +90,7 @@ impl Serialize for Rows<'_> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Described {
     #[serde(flatten)]
     subject: Description,
@@ -95,6 +99,7 @@ struct Described {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 enum Description {
     Instruction {
@@ -134,3 +139,6 @@ fn describe(subject: Subject, program: &Program) -> Description {
         other => Description::Other { label: other.label(program) },
     }
 }
+
+#[cfg(feature = "schema")]
+wavetap_core::schema_like!(Rows<'_>, Vec<Described>);

@@ -131,6 +131,7 @@ pub struct DecodedEngine<S> {
 
 /// A kernel that ran in a dispatch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct KernelRun {
     /// Where its waves began. Waves that were running before the trace have no entry.

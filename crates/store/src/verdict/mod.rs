@@ -6,7 +6,6 @@ mod note;
 
 use std::fmt::Display;
 
-use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 pub use self::adviser::Adviser;
@@ -42,31 +41,44 @@ impl Verdict {
     }
 }
 
-/// Programs get each remark's fields, and the words that people get.
+/// How far to trust a result.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename = "Verdict")]
+struct Written<'a> {
+    /// Whether there is no doubt.
+    clean: bool,
+    /// The trace was made by a program, not by a GPU.
+    synthetic: bool,
+    waves_seen: u64,
+    waves_traced: u64,
+    doubts: Vec<Worded<'a, Doubt>>,
+    notes: Vec<Worded<'a, Note>>,
+}
+
+/// A remark's fields, and the words that people get.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Worded<'a, T> {
+    #[serde(flatten)]
+    fields: &'a T,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<String>,
+}
+
 impl Serialize for Verdict {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Worded<'a, T> {
-            #[serde(flatten)]
-            fields: &'a T,
-            message: String,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            advice: Option<String>,
-        }
         fn worded<T: Display>(fields: &T, advice: Option<String>) -> Worded<'_, T> {
             Worded { fields, message: fields.to_string(), advice }
         }
 
-        let doubts: Vec<_> =
-            self.doubts.iter().map(|doubt| worded(doubt, Some(self.advice(doubt)))).collect();
-        let notes: Vec<_> = self.notes.iter().map(|note| worded(note, None)).collect();
-        let mut verdict = serializer.serialize_struct("Verdict", 6)?;
-        verdict.serialize_field("clean", &self.is_clean())?;
-        verdict.serialize_field("synthetic", &self.synthetic)?;
-        verdict.serialize_field("waves_seen", &self.waves_seen)?;
-        verdict.serialize_field("waves_traced", &self.waves_traced)?;
-        verdict.serialize_field("doubts", &doubts)?;
-        verdict.serialize_field("notes", &notes)?;
-        verdict.end()
+        let Self { synthetic, waves_seen, waves_traced, .. } = *self;
+        let doubts = self.doubts.iter().map(|doubt| worded(doubt, Some(self.advice(doubt)))).collect();
+        let notes = self.notes.iter().map(|note| worded(note, None)).collect();
+        Written { clean: self.is_clean(), synthetic, waves_seen, waves_traced, doubts, notes }.serialize(serializer)
     }
 }
+
+#[cfg(feature = "schema")]
+wavetap_core::schema_like!(Verdict, Written<'static>);

@@ -11,6 +11,7 @@ use crate::explain::{Cause, Causes, Cycles, Distribution, ratio};
 
 /// A line of a source file. It prints without the file's folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SourceLine {
     /// The path as the compiler recorded it.
@@ -34,6 +35,7 @@ impl fmt::Display for SourceLine {
 
 /// An instruction, and where it came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Site {
     /// Its address.
@@ -75,6 +77,7 @@ impl Site {
 
 /// An instruction that waits for memory: a counter wait, or the end of the program.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Wait {
     /// The instruction.
@@ -105,6 +108,7 @@ pub struct Wait {
 
 /// How far a wait could be loosened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Looser {
     /// The count in the code.
@@ -117,6 +121,7 @@ pub struct Looser {
 
 /// A memory operation that a wait retired.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Producer {
     /// The instruction.
@@ -140,6 +145,7 @@ pub struct Producer {
 
 /// A loop of the control-flow graph.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Loop {
     /// The instruction at which an iteration starts.
@@ -193,6 +199,7 @@ impl Loop {
 
 /// The lifetimes of the waves that entered a loop, cut at its entries and exits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Phases {
     /// Cycles before the first entry.
@@ -215,6 +222,7 @@ impl Phases {
 
 /// A barrier instruction.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Barrier {
     /// The instruction.
@@ -245,6 +253,7 @@ pub struct Barrier {
 
 /// How often one wave of a workgroup was the last to reach a barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LastArrival {
     /// Its position among the workgroup's traced waves, in order of launch, from 0.
@@ -255,6 +264,7 @@ pub struct LastArrival {
 
 /// A run of instructions that is entered only at its start and left only at its end.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Block {
     /// Its first instruction that ran.
@@ -274,6 +284,7 @@ pub struct Block {
 
 /// The cost of one source line.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LineCost {
     /// The line.
@@ -291,6 +302,7 @@ pub struct LineCost {
 
 /// How much the code's line information says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum LineInfo {

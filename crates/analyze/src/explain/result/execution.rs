@@ -8,6 +8,7 @@ use crate::explain::{Cause, Causes, Cycles};
 
 /// One executed instruction: `idle`, then `stall`, then `issue`, from `start` on. A wave's executions adjoin.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Execution {
     /// Its place among the wave's records, from 0.
@@ -54,6 +55,7 @@ pub struct Execution {
 
 /// What an [`Execution`] waited for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Source {
     /// For a wait, the memory operation that held it up. Otherwise the producer of an operand, by dataflow.
@@ -106,6 +108,7 @@ impl Execution {
 
 /// One iteration of a loop by one wave, from the start of its first instruction to that of the next, or to the exit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Iteration {
     /// The loop, as an index into the dispatch's loops.

@@ -16,6 +16,7 @@ const SHORTEST_MISS: f64 = 32.0;
 
 /// The cost of one instruction, with the idle cycles before it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct InstructionCost {
     /// The instruction.
@@ -100,6 +101,7 @@ impl InstructionCost {
 
 /// Each wave's first execution of an instruction, which meets cold caches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FirstPass {
     /// The waves that ran it.
@@ -112,6 +114,7 @@ pub struct FirstPass {
 
 /// Why an instruction was not ready, or not accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum HeldBy {
@@ -125,6 +128,7 @@ pub enum HeldBy {
 
 /// What one vector memory or LDS instruction moves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AccessCost {
     /// The bytes for each lane.

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// One SIMD whose waves were traced in detail.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Simd {
     /// The shader engine.
@@ -26,6 +27,7 @@ pub struct Simd {
 
 /// The speed of the shader clock, measured against the realtime clock.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Clock {
     /// Shader cycles in a microsecond, which is the clock in MHz.
@@ -43,6 +45,7 @@ impl Clock {
 
 /// How well the matrix unit was fed during some part of the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MatrixUse {
     /// Matrix instructions executed.
@@ -57,6 +60,7 @@ pub struct MatrixUse {
 
 /// The use of the matrix unit over the whole kernel.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Matrix {
     /// The totals.
@@ -70,6 +74,7 @@ pub struct Matrix {
 
 /// One matrix opcode.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MatrixOpcode {
     /// Its mnemonic.
@@ -88,6 +93,7 @@ pub struct MatrixOpcode {
 
 /// Resident waves on all compute units of the traced shader engines.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Occupancy {
     /// The waves that were seen to start.
@@ -112,6 +118,7 @@ pub struct Occupancy {
 
 /// The final stretch in which fewer than three quarters of the peak number of waves were resident.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Tail {
     /// Its length.
@@ -124,6 +131,7 @@ pub struct Tail {
 
 /// What one wave or workgroup needs. A figure is absent if neither the trace nor the code gives it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Resources {
     /// Vector registers per wave, accumulation registers included.
@@ -146,6 +154,7 @@ pub struct Resources {
 
 /// How many waves one resource allows on a SIMD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Limit {
     /// The resource.
@@ -158,6 +167,7 @@ pub struct Limit {
 
 /// Something that a SIMD can run out of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Resource {
@@ -184,6 +194,7 @@ impl fmt::Display for Resource {
 
 /// One streamed performance counter, over all compute units.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Counter {
     /// Its position in the list of counters that was asked for.
@@ -198,6 +209,7 @@ pub struct Counter {
 
 /// One value that the kernel wrote with `s_ttracedata`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Marker {
     /// The value, or none for all those beyond the first 256 distinct ones.

@@ -9,6 +9,7 @@ use crate::explain::Distribution;
 /// How a loop, with those inside it, or the kernel used the GPU. A *pass* is one wave's iteration of the loop,
 /// or one whole wave.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Measures {
     /// What bounds it, if its instructions are known.
@@ -25,6 +26,7 @@ pub struct Measures {
 
 /// How near each limit is. Every figure but the cycles is a share from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Bound {
     /// The limit that decides the pace.
@@ -56,6 +58,7 @@ impl Bound {
 
 /// What can bound a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Limiter {
@@ -87,6 +90,7 @@ impl fmt::Display for Limiter {
 ///
 /// A load is *in flight* from its issue to the end of the wait that retires it, which may be longer than it took.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MemoryUse {
     /// The bytes that a pass requests.
@@ -117,6 +121,7 @@ pub struct MemoryUse {
 
 /// The use of a port that a compute unit's waves share.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PortUse {
     /// The share of the time for which it would be busy without conflicts.
@@ -127,6 +132,7 @@ pub struct PortUse {
 
 /// The mean cycles from one access to the next while they queue.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Pace {
     /// As measured.
@@ -137,6 +143,7 @@ pub struct Pace {
 
 /// The phase between the waves of a workgroup that share a SIMD.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Phase {
     /// What `lockstep` amounts to.
@@ -147,6 +154,7 @@ pub struct Phase {
 
 /// The sorts of [`Phase`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PhaseKind {
@@ -158,6 +166,7 @@ pub enum PhaseKind {
 
 /// How much the waves did, and how the grid filled the GPU.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Work {
     /// The instructions of each traced wave that was seen to end.
@@ -174,6 +183,7 @@ pub struct Work {
 
 /// The grid against the traced shader engines. From gfx10 on, a unit is a WGP.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Grid {
     /// The compute units that ran a wave.

@@ -33,6 +33,7 @@ const MOST_UNMATCHED: f64 = 0.25;
 
 /// Why one dispatch took the time that it did.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Explanation {
     /// Where the dispatch came from.
@@ -177,6 +178,7 @@ impl Explanation {
 
 /// The waves that were traced in detail.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Waves {
     /// How many there are.
@@ -199,6 +201,7 @@ pub struct Waves {
 
 /// One wave.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct WaveCost {
     /// The shader engine that it ran on.
