@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use wavetap_analyze::explain::{Cause, Explanation};
 use wavetap_analyze::waves::{Stretch, WaveReport, WaveRow};
+use wavetap_core::Pc;
 use wavetap_isa::text_with_branch_target;
 use wavetap_store::{Origin, Verdict};
 
@@ -134,7 +135,7 @@ pub fn write_wave(
     style.paragraph(out, "", &text)?;
     writeln!(out)?;
     if let Some(stretch) = &report.stretch {
-        return write_stretch(out, stretch, top, style);
+        return write_stretch(out, stretch, explanation, top, style);
     }
 
     let cycles = || ["difference", "cycles", "median"].map(Column::right).into_iter();
@@ -169,8 +170,8 @@ pub fn write_wave(
                 format!("{} for {}", grouped(gap.hits), grouped(gap.median_hits))
             },
             gap.cause.to_string(),
-            format!("{:#x}", gap.pc.address),
-            site.map(|site| text_with_branch_target(&site.text, gap.pc.address).into_owned())
+            format!("{:#x}", listed_address(explanation, gap.pc)),
+            site.map(|site| text_with_branch_target(&site.text, site.address()).into_owned())
                 .unwrap_or_default(),
             site.and_then(|site| site.source.as_ref()).map(ToString::to_string).unwrap_or_default(),
         ]);
@@ -191,9 +192,15 @@ fn signed(difference: i64) -> String {
     format!("{}{}", if difference > 0 { "+" } else { "" }, grouped(difference))
 }
 
+/// The address that `disasm` gives.
+fn listed_address(explanation: &Explanation, pc: Pc) -> u64 {
+    explanation.instruction(pc).map_or(pc.address, |cost| cost.site.address())
+}
+
 fn write_stretch(
     out: &mut (impl Write + ?Sized),
     stretch: &Stretch,
+    explanation: &Explanation,
     top: usize,
     style: Style,
 ) -> io::Result<bool> {
@@ -203,7 +210,7 @@ fn write_stretch(
     let neighbours: Vec<usize> = stretch.neighbours.iter().filter(is_there).copied().collect();
     let beside = match neighbours.len() {
         0 => "No other wave was on its SIMD.".to_owned(),
-        ..=MOST_NEIGHBOURS => {
+        1..=MOST_NEIGHBOURS => {
             "The last columns say what the SIMD's other waves mostly did meanwhile.".to_owned()
         }
         all => format!(
@@ -232,10 +239,12 @@ fn write_stretch(
         let execution = &moment.execution;
         let text = match (execution.pc, &moment.text, execution.producer) {
             (_, Some(text), Some(source)) if source.position.is_some() => {
-                format!("{text} ← {:#x}", source.pc.address)
+                format!("{text} ← {:#x}", listed_address(explanation, source.pc))
             }
             (_, Some(text), _) if execution.is_inferred => format!("{text} (inferred)"),
-            (Some(pc), Some(text), _) => text_with_branch_target(text, pc.address).into_owned(),
+            (Some(pc), Some(text), _) => {
+                text_with_branch_target(text, listed_address(explanation, pc)).into_owned()
+            }
             _ => "(no code)".to_owned(),
         };
         let own = [
@@ -243,7 +252,7 @@ fn write_stretch(
             grouped(execution.cycles()),
             Some(execution.exposed()).filter(|&cycles| cycles > 0).map(grouped).unwrap_or_default(),
             cause_id(execution.cause()),
-            execution.pc.map(|pc| format!("{:#x}", pc.address)).unwrap_or_default(),
+            execution.pc.map(|pc| format!("{:#x}", listed_address(explanation, pc))).unwrap_or_default(),
             text,
         ];
         let doing = |&id: &usize| {

@@ -12,7 +12,10 @@ fn the_published_schemas_are_those_of_the_types() {
         if std::env::var("INSTA_UPDATE").is_ok_and(|update| update == "always") {
             fs::write(published(command), &fresh).unwrap();
         }
-        assert!(fs::read_to_string(published(command)).unwrap() == fresh, "renew {command}.json with INSTA_UPDATE=always");
+        assert!(
+            fs::read_to_string(published(command)).unwrap() == fresh,
+            "renew {command}.json with INSTA_UPDATE=always"
+        );
     }
 }
 
@@ -34,8 +37,11 @@ mod suite_exports {
 
     #[test]
     fn results_fit_their_schemas() {
-        let Some(python) = wavetap_testkit::tool("exports").map(|tools| tools.join("bin/python")) else { return };
-        let (sample, without_code) = (Capture::sample(), Capture::of_case("gfx942/aiter-rocprofv2-mla-small"));
+        let Some(python) = wavetap_testkit::tool("exports").map(|tools| tools.join("bin/python")) else {
+            return;
+        };
+        let (sample, without_code) =
+            (Capture::sample(), Capture::of_case("gfx942/aiter-rocprofv2-mla-small"));
         let real = Capture::of_case("gfx950/aiter-triton-fp4gemm-bn64-ns2-orig");
         let other = format!("{}", real.as_ref().unwrap_or(&sample).0.path().display());
         let runs = [
@@ -49,7 +55,9 @@ mod suite_exports {
             ("wave", "wave --wave slowest --iteration 1".to_owned()),
         ];
         for (capture, count) in [(Some(sample), runs.len()), (without_code, 4)] {
-            for (capture, (command, words)) in capture.iter().flat_map(|capture| runs[..count].iter().map(move |run| (capture, run))) {
+            for (capture, (command, words)) in
+                capture.iter().flat_map(|capture| runs[..count].iter().map(move |run| (capture, run)))
+            {
                 fits(&python, command, &capture.run(&format!("{words} --format json")).ok()).ok();
             }
         }
@@ -58,6 +66,7 @@ mod suite_exports {
         process.waves.push(Wave::new(process.after_stores(), Stop::PageFault).with_addresses(12, |_| OUT));
         process.write(cores.0.path());
         fits(&python, "crash", &cores.run("crash --format json").ok()).ok();
-        fits(&python, "explain", r#"{"schema": 1, "dispatches": [{}]}"#).fails_with(1, &["required property"]);
+        fits(&python, "explain", r#"{"schema": 1, "dispatches": [{}]}"#)
+            .fails_with(1, &["required property"]);
     }
 }

@@ -28,6 +28,7 @@ macro_rules! ids {
     ($($name:ident: $item:ty, in $list:ident;)*) => {$(
         #[doc = concat!("The number of a [`", stringify!($item), "`], from 1 in order of discovery.")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         pub struct $name(pub u32);
 
         impl fmt::Display for $name {

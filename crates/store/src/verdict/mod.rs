@@ -76,7 +76,8 @@ impl Serialize for Verdict {
         let Self { synthetic, waves_seen, waves_traced, .. } = *self;
         let doubts = self.doubts.iter().map(|doubt| worded(doubt, Some(self.advice(doubt)))).collect();
         let notes = self.notes.iter().map(|note| worded(note, None)).collect();
-        Written { clean: self.is_clean(), synthetic, waves_seen, waves_traced, doubts, notes }.serialize(serializer)
+        Written { clean: self.is_clean(), synthetic, waves_seen, waves_traced, doubts, notes }
+            .serialize(serializer)
     }
 }
 

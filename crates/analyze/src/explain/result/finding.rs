@@ -147,6 +147,9 @@ impl fmt::Display for Remedy {
     }
 }
 
+#[cfg(feature = "schema")]
+wavetap_core::schema_like!(Remedy, String);
+
 impl Serialize for Remedy {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.id())
