@@ -51,6 +51,19 @@ fn a_table_or_a_listing_alone_gives_its_totals_once() {
 }
 
 #[test]
+fn the_causes_add_up_when_an_address_is_listed_twice() {
+    let mut code = code();
+    let wait = code["code"][1].clone();
+    code["code"].as_array_mut().unwrap().push(wait);
+    let folder = Folder::new();
+    folder.write(format!("{DIRECTORY}/code.json"), code.to_string());
+    let explanation = &folder.run("explain --format json .").json()["dispatches"][0];
+    let causes = explanation["causes"].as_array().unwrap().iter();
+    assert_eq!(causes.map(|cause| cause["cycles"].as_u64().unwrap()).sum::<u64>(), 1616);
+    assert_eq!(explanation["wave_cycles"], 1616);
+}
+
+#[test]
 fn a_table_that_a_spreadsheet_saved_is_read_or_its_fault_is_named() {
     let saved = "\u{feff}My run;;\r\n\r\nSource;codeobj;Vaddr;Instruction;Hitcount;Latency;Stall;Idle\r\n\
         ;1;4100;s_endpgm;4;16;0;0\r\n;;;;;;;\r\na,b.hip:3;1;4096;s_waitcnt vmcnt(0);4;800.0;800;0\r\nk;1;4096;\"; k\";0;0;0;0\r\n";

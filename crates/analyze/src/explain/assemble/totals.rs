@@ -21,7 +21,10 @@ pub fn add(merged: &mut Merged, totals: &[RecordedTotals], graphs: &Graphs<'_>) 
         let [latency, stall, idle] = [row.latency, row.stall, row.idle].map(|cycles| cycles.max(0) as u64);
         let stall = if op.issue.is_issue() { stall.min(latency) } else { latency };
         let block = graphs.around(row.pc).block_at(row.pc).map_or(row.pc, |block| block.first);
-        let mut line = Line { block, hits: hits_before, matrix_cycles: op.matrix_cycles, ..Line::default() };
+        // A damaged table can list an address twice.
+        let empty = || Line { block, matrix_cycles: op.matrix_cycles, ..Line::default() };
+        let line = merged.lines.entry(row.pc).or_insert_with(empty);
+        costs::add(&mut line.hits, hits_before);
         for (cause, cycles) in [
             (Cause::Idle, idle),
             (wait_cause(&operation).unwrap_or(op.stall), stall),
@@ -30,7 +33,6 @@ pub fn add(merged: &mut Merged, totals: &[RecordedTotals], graphs: &Graphs<'_>) 
             costs::add(&mut line.causes[cause].total, cycles);
             costs::add(&mut merged.waves.cycles, cycles);
         }
-        merged.lines.insert(row.pc, line);
     }
 }
 
