@@ -56,7 +56,7 @@ pub fn find(region: &Region<'_>) -> Option<Draft> {
         saving: region.saving(REMOVABLE * cost, issuing.max(cost), &[Limiter::Issue]),
         title: title.to_owned(),
         evidence: format!(
-            "In {}, {} issue{beside}, which takes {} of the time there. The commonest: {}.",
+            "In {}, {} issue{beside}. Issuing them takes {} of the time there. The commonest: {}.",
             region.pass(),
             counted(
                 region.per_pass(issued(region).map(|at| at.hits).sum()),
