@@ -16,7 +16,9 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
-    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().ok_or("a crate has a parent folder")?;
+    // Not `env!`: checkouts that share a target folder share this program too.
+    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").ok_or("cargo sets CARGO_MANIFEST_DIR")?);
+    let crates = package.parent().ok_or("a crate has a parent folder")?;
     let plugins = crates.join("plugins");
     let mut table = String::new();
     if is_wanted() {

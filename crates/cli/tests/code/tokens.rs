@@ -7,7 +7,8 @@ fn tokens_are_selected_listed_and_counted() {
     let tokens = |arguments: &[&str]| wavetap(folder.path(), &[&["tokens", "."], arguments].concat());
 
     let table = tokens(&["--top", "3"]).ok();
-    assert!(table.lines().count() == 2 + 3 + 1 && table.contains("(synthetic)"), "{table}");
+    assert!(table.lines().count() == 2 + 3 + 2 && table.contains("(synthetic)"), "{table}");
+    assert!(table.ends_with("There are more.\n--top 0 shows all.\n"), "{table}");
     let ends = tokens(&["--kind", "wave_end", "--format", "csv"]).ok();
     assert_eq!(ends.lines().count(), 1 + 180);
     let counts = tokens(&["--kind", "WAVE_START", "--count", "--format", "json"]).json();
