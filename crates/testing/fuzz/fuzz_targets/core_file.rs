@@ -37,7 +37,7 @@ fn packed(mut process: Process) -> Vec<u8> {
 
 fuzz_target!(init: seeds::plant("core_file", || [&CHIPS.map(cores)[..], &[calling("gfx942")]].concat()), |input: &[u8]| {
     let folder = folder::unpack(input);
-    let (paths, mut options) = ([folder.path().to_owned()], Options::default());
+    let (paths, mut options) = ([folder], Options::default());
     options.fault_address = Some(GpuAddress(OUT + BUFFER_SIZE));
     options.more_fault_addresses = vec![GpuAddress(LOG)];
     (options.mnemonics_only, options.read.force) = (true, true);
