@@ -13,7 +13,9 @@ const WAVETAP: &str = env!("CARGO_BIN_EXE_wavetap");
 fn pages() -> Vec<(PathBuf, String)> {
     let root = wavetap_testkit::workspace();
     let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md")).chain([root.join("README.md")]);
+    let pages = docs
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([root.join("README.md")]);
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 

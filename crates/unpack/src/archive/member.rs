@@ -52,9 +52,9 @@ pub struct Member {
 }
 
 impl Member {
-    /// The size that it would have once extracted.
+    /// The size that it would have once extracted, but no more than the archive may unpack to.
     pub fn size(&self) -> u64 {
-        self.size
+        self.size.min(limit(self.storage.packed_size))
     }
 
     /// Reads it from its start, as [`stream`](crate::stream()) reads a file.

@@ -100,6 +100,15 @@ fn a_tar_that_breaks_off_keeps_its_first_files_and_says_so() {
 }
 
 #[test]
+fn a_size_that_a_tar_only_claims_is_held_to_the_limit() {
+    let (_folder, path) = saved(&[header("huge", usize::MAX / 4 * 3).as_bytes(), &[0; 2048][..]].concat());
+    let archive = Archive::open(&path).unwrap();
+    let member = &archive.members[Path::new("huge")];
+    assert_eq!(member.size(), wavetap_unpack::limit(2560));
+    assert!(archive.damage.is_some() && bytes_of(member).is_err());
+}
+
+#[test]
 fn a_changed_byte_in_a_zip_is_damage() {
     let mut bytes = zip(&[("file", &sample())]);
     bytes[1000] ^= 1;
