@@ -53,6 +53,13 @@ fn kernels() -> Vec<Kernel> {
     kernels
 }
 
+/// The least that a test must see: of the whole corpus, or of the reference data where code objects were skipped.
+fn least(of_all: usize, of_reference: usize) -> usize {
+    let has_all_code =
+        wavetap_testkit::cases("gfx").len() == wavetap_testkit::cases_with_or_without_code("gfx").len();
+    if has_all_code { of_all } else { of_reference }
+}
+
 #[test]
 fn a_compilers_waits_are_never_looser_than_ours_and_mostly_equal() {
     let (mut tally, mut looser) = (BTreeMap::<_, usize>::new(), Vec::new());
@@ -84,7 +91,7 @@ fn a_compilers_waits_are_never_looser_than_ours_and_mostly_equal() {
     println!("{} kernels: {tally:?}", kernels.len());
     assert!(looser.is_empty(), "{looser:#?}");
     let all: usize = tally.values().sum();
-    assert!(all > 1500 && tally["equal"] * 100 > all * 95, "{tally:?}");
+    assert!(all > least(1500, 100) && tally["equal"] * 100 > all * 95, "{tally:?}");
 }
 
 #[test]
@@ -110,5 +117,9 @@ fn text_gives_the_registers_that_bytes_give() {
         }
     }
     assert!(differences.is_empty(), "{differences:#?}");
-    assert!(kernels.is_empty() || compared.len() > 10_000, "only {} instructions", compared.len());
+    assert!(
+        kernels.is_empty() || compared.len() > least(10_000, 500),
+        "only {} instructions",
+        compared.len()
+    );
 }

@@ -25,6 +25,8 @@ pub struct Case {
     /// The code objects.
     #[serde(default)]
     pub code_objects: Vec<CaseCode>,
+    /// The file name of a container, which holds code and so is restored with the code objects.
+    pub rgp: Option<String>,
 }
 
 /// A code object of a [`Case`].
@@ -65,7 +67,8 @@ fn described(corpus: &Path, name: &str) -> Case {
 
 /// Names a skip if not.
 fn has_its_code(case: &Case) -> bool {
-    let has_it = case.code_objects.iter().all(|code| case.folder.join(&code.file).exists());
+    let mut files = case.code_objects.iter().map(|code| &code.file).chain(&case.rgp);
+    let has_it = files.all(|file| case.folder.join(file).exists());
     if !has_it {
         skip("corpus", &format!("the code objects of {} are not restored", case.name));
     }
