@@ -1,7 +1,10 @@
-//! What the wave rules hand to the matcher. A batch is used again and again, so decoding seldom allocates.
+//! What the wave rules make of a round.
 
 use wavetap_core::{Cycle, Pc};
 
+use crate::memory::room;
+use crate::scan::Turn;
+use crate::waves::SLOTS;
 use crate::{
     CounterSample, Dispatch, Event, Instruction, Occupancy, OtherSimdInstruction, RealtimeSample, ShaderData,
     Sink, Span, Wave, WaveEnd,
@@ -31,18 +34,35 @@ pub struct Lists {
     pub anchors: Vec<Anchor>,
 }
 
-/// A stretch of a wave that no later token can change.
+/// A stretch of a wave that no later token can change. A wave has at most one in a batch.
 pub struct Piece {
     pub wave: Wave,
-    /// The traced slot. A wave's last piece comes before the first of the next wave there.
-    pub slot: usize,
     pub lists: Lists,
+    /// The indices of the instructions that matching has added.
+    pub inferred: Vec<u32>,
     pub end: Option<WaveEnd>,
+    /// The turn of the token that ended the wave, or else the round's end.
+    pub closed: Turn,
+    pub is_first: bool,
 }
 
+/// What became of one traced slot's waves.
 #[derive(Default)]
-pub struct Batch {
+pub struct SlotBatch {
+    /// One wave after another.
     pub pieces: Vec<Piece>,
+    spare: Vec<Lists>,
+}
+
+impl SlotBatch {
+    pub fn empty_lists(&mut self) -> Lists {
+        self.spare.pop().unwrap_or_default()
+    }
+}
+
+/// All but the traced waves.
+#[derive(Default)]
+pub struct Records {
     pub occupancy: Vec<Occupancy>,
     pub dispatches: Vec<Dispatch>,
     pub events: Vec<Event>,
@@ -50,31 +70,11 @@ pub struct Batch {
     pub shader_data: Vec<ShaderData>,
     pub realtime: Vec<RealtimeSample>,
     pub other_simd: Vec<OtherSimdInstruction>,
-    /// The wave rules hold nothing from before this time.
-    pub settled: Cycle,
-    spare: Vec<Lists>,
 }
 
-impl Batch {
-    const MOST_SPARE_LISTS: usize = 64;
-
-    pub fn empty_lists(&mut self) -> Lists {
-        self.spare.pop().unwrap_or_default()
-    }
-
-    /// Keeps the memory of the pieces, once they are delivered.
-    pub fn recycle_pieces(&mut self) {
-        let room = Self::MOST_SPARE_LISTS - self.spare.len();
-        for Piece { mut lists, .. } in self.pieces.drain(..).take(room) {
-            lists.instructions.clear();
-            lists.spans.clear();
-            lists.anchors.clear();
-            self.spare.push(lists);
-        }
-    }
-
-    /// Hands over everything but the pieces.
-    pub fn deliver_records(&mut self, sink: &mut dyn Sink) {
+impl Records {
+    /// Hands over all, and keeps none.
+    pub fn deliver(&mut self, sink: &mut dyn Sink) {
         fn deliver<T>(records: &mut Vec<T>, to: impl FnOnce(&[T])) {
             if !records.is_empty() {
                 to(records);
@@ -88,5 +88,46 @@ impl Batch {
         deliver(&mut self.shader_data, |records| sink.shader_data(records));
         deliver(&mut self.realtime, |records| sink.realtime(records));
         deliver(&mut self.other_simd, |records| sink.other_simd(records));
+    }
+}
+
+pub struct Batch {
+    pub slots: Vec<SlotBatch>,
+    pub records: Records,
+    /// Later batches hold nothing from before this time.
+    pub settled: Cycle,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        let slots = (0..SLOTS).map(|_| SlotBatch::default()).collect();
+        Self { slots, records: Records::default(), settled: Cycle(0) }
+    }
+}
+
+impl Batch {
+    /// Work moves from slot to slot, and they cannot all keep the room that they once needed.
+    const MOST_SPARE_BYTES: usize = 24 << 20;
+    const MOST_SPARE_LISTS: usize = 16;
+
+    /// Keeps the memory of the pieces, once they are delivered.
+    pub fn recycle_pieces(&mut self) {
+        for SlotBatch { pieces, spare } in self.slots.iter_mut().filter(|slot| !slot.pieces.is_empty()) {
+            for Piece { mut lists, .. } in pieces.drain(..).take(Self::MOST_SPARE_LISTS - spare.len()) {
+                lists.instructions.clear();
+                lists.spans.clear();
+                lists.anchors.clear();
+                spare.push(lists);
+            }
+        }
+        if self.room() > Self::MOST_SPARE_BYTES {
+            self.slots.iter_mut().for_each(|slot| slot.spare.clear());
+        }
+    }
+
+    /// The bytes of its spare lists.
+    pub fn room(&self) -> usize {
+        let spare = self.slots.iter().flat_map(|slot| &slot.spare);
+        spare.map(|lists| room(&lists.instructions) + room(&lists.spans) + room(&lists.anchors)).sum()
     }
 }

@@ -42,16 +42,20 @@
 mod batch;
 mod cpu;
 mod decoder;
+mod delivery;
 mod engine;
 mod error;
 mod header;
 mod listing;
 mod matching;
+mod memory;
 mod outline;
 mod pipeline;
 mod record;
+mod scan;
 mod sink;
 mod summary;
+mod threads;
 mod token;
 mod wave;
 mod waves;
@@ -69,6 +73,7 @@ pub use record::{
 };
 pub use sink::Sink;
 pub use summary::{Gap, Summary, TimeLeap};
+pub use threads::Threads;
 pub use token::{Field, Token, TokenKind, Tokens};
 pub use wave::{Category, Instruction, Span, Wave, WaveEnd, WavePiece, WaveState};
 pub use writer::TraceWriter;

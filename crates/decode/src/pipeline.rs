@@ -1,114 +1,71 @@
-//! Runs the three stages of decoding: scanning, the wave rules, and delivery.
+//! Takes a trace through the stages, a round at a time.
+//!
+//! With several threads, the sink gets one round while the next is made into waves and a third is scanned. So what
+//! one stage must do in order lies beside the work of the others.
 
 use std::io::Read;
-use std::sync::mpsc;
-use std::thread;
-
-use wavetap_core::Generation;
+use std::mem;
 
 use crate::batch::Batch;
-use crate::token::{Reached, Scanned, Scanner};
-use crate::waves::Assembler;
-
-/// Waking a thread takes about as long as a batch, so several travel together.
-const BATCHES_PER_GROUP: usize = 4;
-const GROUPS: usize = 6;
+use crate::delivery::Delivery;
+use crate::matching::{Known, Matcher, SlotMatcher};
+use crate::memory::Workspace;
+use crate::scan::{Round, Scanner};
+use crate::waves::{Assembler, WaveRules};
+use crate::{Code, Header, Sink, Summary, Threads};
 
 type Source<'a> = Scanner<&'a mut (dyn Read + Send)>;
-type Deliver<'a> = &'a mut dyn FnMut(&mut Batch);
 
-pub fn on_one_thread(scanner: &mut Source<'_>, assembler: &mut Assembler, deliver: Deliver<'_>) -> Reached {
-    let mut batch = Batch::default();
-    loop {
-        let reached = assembler.fill(&mut batch, |apply| scanner.scan_batch(apply));
-        deliver(&mut batch);
-        if reached.is_end {
-            return reached;
+pub struct Pipeline<'a> {
+    pub matcher: &'a mut Matcher,
+    pub code: &'a mut dyn Code,
+    pub sink: &'a mut dyn Sink,
+    pub threads: Threads,
+}
+
+impl Pipeline<'_> {
+    pub fn run<R: WaveRules>(self, header: Header, scanner: &mut Source<'_>, rules: R) -> Summary {
+        let Self { matcher, code, sink, threads } = self;
+        matcher.begin_trace(header, sink.wants_timelines());
+        let (mut assembler, mut delivery) = (Assembler::new(header, rules), Delivery::new(sink, threads));
+        let mut assemble = |round: &Round, batch: &mut Batch, slots: &mut [SlotMatcher], known: &Known| {
+            assembler.fill(batch, round, threads, slots, |slot, batch| slot.match_known(batch, known));
+        };
+
+        let (mut current, mut other) = (Workspace::take(), None);
+        scanner.fill(&mut current.round, threads);
+        // Only with several threads: whether `other` holds a batch that has yet to be delivered.
+        let mut is_due = false;
+        loop {
+            let (Workspace { round, batch }, Matcher { known, slots }) = (&mut current, &mut *matcher);
+            let is_last = round.reached.is_end;
+            if threads == Threads::ONE {
+                assemble(round, batch, slots, known);
+            } else {
+                let other = other.get_or_insert_with(Workspace::take);
+                rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| assemble(round, batch, slots, known));
+                    if !is_last {
+                        scope.spawn(|_| scanner.fill(&mut other.round, threads));
+                    }
+                    if mem::replace(&mut is_due, true) {
+                        delivery.deliver(&mut other.batch, known.listing());
+                    }
+                });
+            }
+            matcher.finish_batch(batch, code);
+            match &mut other {
+                Some(other) if !is_last => mem::swap(&mut current, other),
+                _ => {
+                    delivery.deliver(batch, matcher.known.listing());
+                    if is_last {
+                        break;
+                    }
+                    scanner.fill(round, threads);
+                }
+            }
         }
+        other.into_iter().chain([current]).for_each(Workspace::give_back);
+        matcher.end_trace(assembler.into_summary())
     }
-}
-
-/// A batch, and the tokens that it is to be made from.
-#[derive(Default)]
-struct ScannedBatch {
-    /// Not so before its first use, or behind the end of the trace.
-    is_scanned: bool,
-    tokens: Vec<Scanned>,
-    reached: Reached,
-    batch: Batch,
-}
-
-type BatchGroup = [ScannedBatch; BATCHES_PER_GROUP];
-
-/// The slowest stage gets the second thread to itself: the wave rules on gfx9, and the scan on later GPUs.
-pub fn on_two_threads(scanner: &mut Source<'_>, assembler: &mut Assembler, deliver: Deliver<'_>) -> Reached {
-    let end = if scanner.header().generation == Generation::Gfx9 {
-        let deliver_and_scan = |group: &mut BatchGroup| {
-            let filled = group.iter_mut().filter(|scanned| scanned.is_scanned);
-            filled.for_each(|scanned| deliver(&mut scanned.batch));
-            let end = end_of(group);
-            scan(group, scanner);
-            end
-        };
-        alternate_threads(deliver_and_scan, |group| {
-            for ScannedBatch { tokens, reached, batch, .. } in
-                group.iter_mut().filter(|scanned| scanned.is_scanned)
-            {
-                fill(assembler, batch, tokens, *reached);
-            }
-        })
-    } else {
-        let mut batch = Batch::default();
-        let fill_and_deliver = |group: &mut BatchGroup| {
-            for scanned in group.iter().filter(|scanned| scanned.is_scanned) {
-                fill(assembler, &mut batch, &scanned.tokens, scanned.reached);
-                deliver(&mut batch);
-            }
-            end_of(group)
-        };
-        alternate_threads(fill_and_deliver, |group| scan(group, scanner))
-    };
-    // There is none only if no thread could be had, and then nothing has been read.
-    end.unwrap_or_else(|| on_one_thread(scanner, assembler, deliver))
-}
-
-/// Passes groups to and fro, empty ones first, until `here` comes to the end of the trace.
-fn alternate_threads(
-    mut here: impl FnMut(&mut BatchGroup) -> Option<Reached>,
-    mut there: impl FnMut(&mut BatchGroup) + Send,
-) -> Option<Reached> {
-    thread::scope(|scope| {
-        let ((send_out, sent), (send_back, returned)) = (mpsc::channel(), mpsc::channel());
-        let serve = move || {
-            sent.into_iter().try_for_each(|mut group| {
-                there(&mut group);
-                send_back.send(group).ok()
-            })
-        };
-        thread::Builder::new().spawn_scoped(scope, serve).ok()?;
-        (0..GROUPS).map(|_| BatchGroup::default()).chain(returned).find_map(|mut group| {
-            let end = here(&mut group);
-            end.is_none().then(|| send_out.send(group).ok());
-            end
-        })
-    })
-}
-
-fn end_of(group: &BatchGroup) -> Option<Reached> {
-    group.iter().find(|scanned| scanned.is_scanned && scanned.reached.is_end).map(|scanned| scanned.reached)
-}
-
-fn scan(group: &mut BatchGroup, scanner: &mut Source<'_>) {
-    for scanned in group {
-        scanned.tokens.clear();
-        scanned.is_scanned = !scanner.has_ended();
-        scanned.reached = scanner.scan_batch(&mut |run| scanned.tokens.extend_from_slice(run));
-    }
-}
-
-fn fill(assembler: &mut Assembler, batch: &mut Batch, tokens: &[Scanned], reached: Reached) {
-    assembler.fill(batch, |apply| {
-        apply(tokens);
-        reached
-    });
 }

@@ -2,7 +2,7 @@ use wavetap_core::Cycle;
 
 use crate::{
     CounterSample, Dispatch, Event, Listing, Occupancy, OtherSimdInstruction, RealtimeSample, ShaderData,
-    WavePiece,
+    Threads, WavePiece,
 };
 
 /// Receives the records of one trace as they are decoded. Implement the methods that you need.
@@ -17,6 +17,18 @@ pub trait Sink {
 
     /// More of a traced wave. `listing` gives the PC of each instruction's line.
     fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {}
+
+    /// Whether to get waves through [`wave_group`](Self::wave_group), in place of [`wave`](Self::wave).
+    fn wants_wave_groups(&self) -> bool {
+        false
+    }
+
+    /// More of several traced waves, one piece for each, which the sink can work on side by side.
+    ///
+    /// A group covers up to half a mebibyte of the trace. Groups are the same whatever the `threads`.
+    fn wave_group(&mut self, pieces: &[WavePiece<'_>], listing: &Listing, threads: Threads) {
+        pieces.iter().for_each(|piece| self.wave(piece, listing));
+    }
 
     /// Every wave has had a piece if it began before `time`, and every instruction with an earlier time
     /// has been delivered, as have other-SIMD instructions. Analyses across waves can forget what is older.

@@ -74,6 +74,11 @@ impl Instruction {
     }
 }
 
+/// When the earliest of a wave's instructions began. Only close neighbours can be out of order.
+pub(crate) fn earliest_time(instructions: &[Instruction]) -> Option<Cycle> {
+    instructions.iter().take(8).map(|instruction| instruction.time).min()
+}
+
 /// What a wave is doing. The numbers are those of AMD's tools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(u32)]

@@ -3,10 +3,12 @@
 //! Each one runs in a process of its own, so that its peak memory is its own. Those that are compared take
 //! turns, and the best round counts, since a shared machine only ever adds time.
 
+mod cores;
 mod growth;
 mod library;
 mod measure;
 mod scale;
+mod serial;
 mod stage;
 mod synthetic;
 mod tables;
@@ -49,6 +51,8 @@ enum Part {
     Stages,
     /// `stats` on two threads, and on a gibibyte
     Scale,
+    /// `stats` and `explain` on one large trace: two threads, and the serial share
+    Cores,
     /// `explain`, `diff` and an export on ten times the code, dispatches or trace
     Growth,
     /// Python's Arrow stream beside the Parquet export, on a gibibyte
@@ -74,6 +78,9 @@ fn main() -> Result<()> {
     if wants(Part::Scale) {
         scale::run(scratch.path(), arguments.rounds)?;
     }
+    if wants(Part::Cores) {
+        cores::run(scratch.path(), arguments.rounds, arguments.only.as_deref().unwrap_or(""))?;
+    }
     if wants(Part::Growth) {
         growth::run(scratch.path(), arguments.rounds)?;
     }
@@ -98,8 +105,8 @@ fn stages(workload: &Workload, arguments: &Arguments) -> Result<()> {
     if let Some(peer) = &arguments.peer {
         rows.push(("peer", 1, library(peer.canonicalize()?)?));
     }
-    rows.push(("stats command", 1, Job::stats(workload, 1)?));
-    rows.push(("stats command", 2, Job::stats(workload, 2)?));
+    rows.push(("stats command", 1, Job::on("stats", workload, 1)?));
+    rows.push(("stats command", 2, Job::on("stats", workload, 2)?));
 
     let (bytes, instructions) = workload.size()?;
     let results = best_of(arguments.rounds, rows.iter().map(|(_, _, job)| job))?;

@@ -41,8 +41,9 @@ impl Job {
         Ok(Self { program: std::env::current_exe()?, arguments, times_itself: true })
     }
 
-    pub fn stats(workload: &Workload, threads: usize) -> Result<Self> {
-        let arguments = ["stats", "--threads", &threads.to_string()].map(OsString::from).into_iter();
+    /// `wavetap stats` or `wavetap explain`.
+    pub fn on(command: &str, workload: &Workload, threads: usize) -> Result<Self> {
+        let arguments = [command, "--threads", &threads.to_string()].map(OsString::from).into_iter();
         let arguments = arguments.chain(workload.arguments()).collect();
         Ok(Self { program: beside_this_program("wavetap")?, arguments, times_itself: false })
     }

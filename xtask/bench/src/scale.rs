@@ -71,7 +71,8 @@ pub fn run(scratch: &Path, rounds: usize) -> Result<()> {
             let shape = format!("{files} of {} MiB", bytes >> 20);
             let workload = source.write(&folder.path().join(&shape), files, bytes)?;
             let megabytes = (files as u64 * fs::metadata(workload.trace.join("se0.att"))?.len()) as f64 / 1e6;
-            let results = best_of(rounds, &[Job::stats(&workload, 1)?, Job::stats(&workload, 2)?])?;
+            let results =
+                best_of(rounds, &[Job::on("stats", &workload, 1)?, Job::on("stats", &workload, 2)?])?;
             for (threads, result) in (1..).zip(&results) {
                 let (name, seconds, peak) = (&workload.name, result.seconds, result.peak_megabytes);
                 let (rate, gain) = (megabytes / seconds, results[0].seconds / seconds);
@@ -82,7 +83,7 @@ pub fn run(scratch: &Path, rounds: usize) -> Result<()> {
     if let Some(case) = wavetap_testkit::case("gfx950/hipkittens-mul-d2") {
         let workload = Workload { trace: scratch.join("mul"), ..Workload::default() };
         case.copy_to(&workload.trace);
-        let result = best_of(rounds, [&Job::stats(&workload, 2)?])?[0];
+        let result = best_of(rounds, [&Job::on("stats", &workload, 2)?])?[0];
         println!(
             "\nstats on hipkittens-mul-d2: {:.0} ms, {:.0} MB",
             result.seconds * 1e3,

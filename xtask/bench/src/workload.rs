@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wavetap_codeobj::CodeObject;
-use wavetap_core::Pc;
+use wavetap_core::{GpuAddress, Pc};
 use wavetap_decode::{Decoder, NoCode};
+use wavetap_store::Options;
 
 use crate::stage::Discard;
 use crate::synthetic;
@@ -67,6 +68,18 @@ impl Workload {
         code.chain([self.trace.clone().into()])
     }
 
+    /// For the library, what [`arguments`](Self::arguments) are for the command.
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        for (id, file) in numbered(&self.code)? {
+            options = options.with_code(id, file);
+        }
+        for (address, file) in numbered(&self.code_at)? {
+            options = options.with_code_at(GpuAddress(address), file);
+        }
+        Ok(options)
+    }
+
     /// Bytes and instructions.
     pub fn size(&self) -> Result<(u64, u64)> {
         let summary = Decoder::new(NoCode).decode(File::open(&self.trace)?, &mut Discard)?;
@@ -74,18 +87,17 @@ impl Workload {
     }
 
     pub fn program(&self) -> Result<Program> {
-        let open = |argument: &String, by_id: bool| {
-            let (number, file) = argument.split_once('=').context("expected NUMBER=FILE")?;
-            let (number, object) = (number.parse()?, CodeObject::parse(fs::read(file)?, None)?);
-            Ok((if by_id { Pc::new(number, 0) } else { Pc::new(0, number) }, object))
-        };
-        let objects = self
-            .code
-            .iter()
-            .map(|code| open(code, true))
-            .chain(self.code_at.iter().map(|code| open(code, false)));
-        objects.collect::<Result<_>>().map(Program)
+        let by_id = numbered(&self.code)?.into_iter().map(|(id, file)| (Pc::new(id, 0), file));
+        let by_address =
+            numbered(&self.code_at)?.into_iter().map(|(address, file)| (Pc::new(0, address), file));
+        let open = |(base, file)| Ok((base, CodeObject::parse(fs::read(file)?, None)?));
+        by_id.chain(by_address).map(open).collect::<Result<_>>().map(Program)
     }
+}
+
+fn numbered(arguments: &[String]) -> Result<Vec<(u64, &str)>> {
+    let pairs = arguments.iter().map(|argument| argument.split_once('=').context("expected NUMBER=FILE"));
+    pairs.map(|pair| pair.and_then(|(number, file)| Ok((number.parse()?, file)))).collect()
 }
 
 /// Code objects, each with the PC of its ELF address 0.

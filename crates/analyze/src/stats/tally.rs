@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use wavetap_core::Pc;
-use wavetap_decode::{self as decode, Category, Listing, Sink, WavePiece};
+use wavetap_decode::{self as decode, Category, Instruction, Listing, Sink, Threads, WavePiece};
 
 use super::{Cost, InstructionCost, Stats, WaveAccount};
 use crate::residency::Residency;
@@ -58,37 +58,75 @@ pub struct Occupancy {
 /// Sums the records of one engine.
 #[derive(Debug, Default)]
 pub(super) struct Tally {
-    lines: Vec<InstructionCost>,
-    unmatched: [Cost; CATEGORIES],
+    /// One for each thread.
+    sums: Vec<Sums>,
     kernels: BTreeMap<Option<Pc>, Cost>,
     live: BTreeMap<u64, WaveAccount>,
     lifetimes: Lifetimes,
     residency: Residency,
 }
 
-impl Sink for Tally {
-    fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
-        let wave = piece.wave;
-        if piece.instructions.is_empty() && !self.live.contains_key(&wave.id) {
-            return;
-        }
+#[derive(Debug, Default)]
+struct Sums {
+    lines: Vec<InstructionCost>,
+    unmatched: [Cost; CATEGORIES],
+}
+
+impl Sums {
+    /// Returns the cost of all the instructions.
+    fn add(&mut self, instructions: &[Instruction], account: &mut WaveAccount, listing: &Listing) -> Cost {
         self.lines.resize(listing.index_bound().max(self.lines.len()), InstructionCost::default());
-        let mut account = self.live.remove(&wave.id).unwrap_or(WaveAccount::new(wave));
-        let mut cost = Cost::default();
-        for instruction in piece.instructions {
-            let charge = account.charge(instruction);
+        let (lines, mut running, mut cost) = (&mut self.lines[..], *account, Cost::default());
+        for instruction in instructions {
+            let charge = running.charge(instruction);
             cost += charge.cost;
             match instruction.line {
-                Some(line) => self.lines[line.index()] += charge,
+                Some(line) => lines[line.index()] += charge,
                 None => self.unmatched[instruction.category as usize % CATEGORIES] += charge.cost,
             }
         }
-        *self.kernels.entry(wave.entry).or_default() += cost;
-        match piece.end.map(|end| end.time - wave.begin) {
-            Some(cycles) => {
-                self.lifetimes.add(Lifetimes { count: 1, cycles, shortest: cycles, longest: cycles })
+        *account = running;
+        cost
+    }
+
+    fn add_to(&self, stats: &mut Stats, listing: &Listing) {
+        let costs = listing.lines_from(0).filter_map(|(line, pc)| Some((pc, *self.lines.get(line.index())?)));
+        for (pc, cost) in costs.filter(|(_, instruction)| *instruction != InstructionCost::default()) {
+            *stats.instructions.entry(pc).or_default() += cost;
+        }
+        for (number, &cost) in (0..).zip(&self.unmatched).filter(|(_, cost)| cost.hits > 0) {
+            *stats.unmatched.entry(Category::from_number(number).unwrap_or_default()).or_default() += cost;
+        }
+    }
+}
+
+impl Sink for Tally {
+    fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+        self.wave_group(&[*piece], listing, Threads::ONE);
+    }
+
+    fn wants_wave_groups(&self) -> bool {
+        true
+    }
+
+    fn wave_group(&mut self, pieces: &[WavePiece<'_>], listing: &Listing, threads: Threads) {
+        let mut jobs = Vec::new();
+        for piece in pieces {
+            let new_account = || (!piece.instructions.is_empty()).then(|| WaveAccount::new(piece.wave));
+            let account = self.live.remove(&piece.wave.id).or_else(new_account);
+            jobs.extend(account.map(|account| (piece, account, Cost::default())));
+        }
+        threads.each_with(&mut self.sums, jobs.iter_mut().collect(), |sums, (piece, account, cost)| {
+            *cost = sums.add(piece.instructions, account, listing);
+        });
+        for (&WavePiece { wave, end, .. }, account, cost) in jobs {
+            *self.kernels.entry(wave.entry).or_default() += cost;
+            match end.map(|end| end.time - wave.begin) {
+                Some(cycles) => {
+                    self.lifetimes.add(Lifetimes { count: 1, cycles, shortest: cycles, longest: cycles })
+                }
+                None => drop(self.live.insert(wave.id, account)),
             }
-            None => drop(self.live.insert(wave.id, account)),
         }
     }
 
@@ -99,13 +137,7 @@ impl Sink for Tally {
 
 impl Tally {
     pub(super) fn add_to(&self, stats: &mut Stats, engine: u32, listing: &Listing) {
-        let costs = listing.lines_from(0).filter_map(|(line, pc)| Some((pc, *self.lines.get(line.index())?)));
-        for (pc, cost) in costs.filter(|(_, instruction)| instruction.cost.hits > 0) {
-            *stats.instructions.entry(pc).or_default() += cost;
-        }
-        for (number, &cost) in (0..).zip(&self.unmatched).filter(|(_, cost)| cost.hits > 0) {
-            *stats.unmatched.entry(Category::from_number(number).unwrap_or_default()).or_default() += cost;
-        }
+        self.sums.iter().for_each(|sums| sums.add_to(stats, listing));
         for kernel in &mut stats.kernels {
             kernel.cost += self.kernels.get(&kernel.kernel.entry).copied().unwrap_or_default();
         }

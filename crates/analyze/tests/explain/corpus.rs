@@ -329,3 +329,20 @@ fn inferred_barrier_waits_are_counted_at_their_instruction() {
     }
     assert!(inferred > 0 || cases("gfx1201").is_empty());
 }
+
+#[test]
+fn one_large_trace_is_explained_alike_on_any_number_of_threads() {
+    let large = [
+        "gfx950/hipkittens-copy-d5",
+        "gfx950/aiter-triton-fp4gemm-skinny-hack5",
+        "gfx1200/tinygrad-biggemm-20251201-adaf-k2",
+    ];
+    for mut case in large.into_iter().filter_map(case) {
+        case.traces.truncate(1);
+        let [one, five] = [1, 5].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            serde_json::to_string(&pool.install(|| explain_case(&case))).unwrap()
+        });
+        assert!(one == five, "{}", case.name);
+    }
+}

@@ -20,9 +20,10 @@ pub struct Leaps {
 }
 
 impl Leaps {
-    /// No token came between these times, which are more than [`LONGEST_SILENCE_OF_WAVES`] apart.
-    pub fn judge_silence(&mut self, from: Cycle, to: Cycle, waves_run: bool) {
-        if waves_run || (to - from).unsigned_abs() > LONGEST_SILENCE.unsigned_abs() {
+    /// One token has moved the clock from one time to another.
+    pub fn judge_jump(&mut self, from: Cycle, to: Cycle, waves_run: bool) {
+        let longest = if waves_run { LONGEST_SILENCE_OF_WAVES } else { LONGEST_SILENCE };
+        if (to - from).unsigned_abs() > longest.unsigned_abs() {
             self.note(from, to);
         }
     }

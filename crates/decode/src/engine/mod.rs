@@ -11,6 +11,7 @@ mod setup;
 
 use wavetap_core::{Cycle, Generation, GpuAddress, Pc};
 
+pub use code_map::CodeMap;
 pub use compute::register;
 pub use residents::Launch;
 pub use setup::{Pipe, Setup};
@@ -20,7 +21,7 @@ use self::leaps::Leaps;
 use self::markers::Marker;
 use self::realtime::Realtime;
 use self::residents::Residents;
-use crate::batch::Batch;
+use crate::batch::Records;
 use crate::{Event, EventKind, Header, Summary};
 
 pub struct Engine {
@@ -30,7 +31,7 @@ pub struct Engine {
     pub counters: Counters,
     pub realtime: Realtime,
     pub leaps: Leaps,
-    pub batch: Batch,
+    pub records: Records,
     pub summary: Summary,
     waves_were_saved: bool,
 }
@@ -44,7 +45,7 @@ impl Engine {
             counters: Counters::new(),
             realtime: Realtime::default(),
             leaps: Leaps::default(),
-            batch: Batch::default(),
+            records: Records::default(),
             summary: Summary::default(),
             waves_were_saved: false,
         }
@@ -53,7 +54,7 @@ impl Engine {
     pub fn event(&mut self, time: Cycle, kind: EventKind) {
         self.waves_were_saved |= kind == EventKind::SaveContext;
         self.summary.data_lost |= kind == EventKind::PacketLoss;
-        self.batch.events.push(Event::new(time, kind));
+        self.records.events.push(Event::new(time, kind));
     }
 
     pub fn write_compute_register(&mut self, pipe: Pipe, address: u64, value: u32) {
@@ -70,7 +71,7 @@ impl Engine {
         let mut dispatch = self.setup.pipes[pipe.index()].describe(self.header, initiator);
         (dispatch.time, dispatch.me, dispatch.pipe) = (time, pipe.me, pipe.pipe);
         dispatch.entry = self.entry(pipe);
-        self.batch.dispatches.push(dispatch);
+        self.records.dispatches.push(dispatch);
     }
 
     pub fn marker_word(&mut self, time: Cycle, pipe: Pipe, word: u32) {
@@ -97,7 +98,7 @@ impl Engine {
             unannounced,
             ..Event::new(time, kind)
         };
-        self.batch.events.extend(kind.map(event));
+        self.records.events.extend(kind.map(event));
     }
 
     /// gfx9 has no token for the constant-rate clock, so software writes it to a register.
@@ -109,15 +110,19 @@ impl Engine {
 
     /// Whether waves are resident that nothing has put to sleep.
     pub fn waves_run(&self) -> bool {
-        // After a loss, the ends of waves may be missing.
-        !self.waves_were_saved && !self.summary.data_lost && self.residents.seen_and_running().1 > 0
+        self.residents_run() && self.residents.running() > 0
+    }
+
+    /// Whether a wave that seems resident is running. After a loss, the ends of waves may be missing.
+    pub fn residents_run(&self) -> bool {
+        !self.waves_were_saved && !self.summary.data_lost
     }
 
     /// Hands on the records that a marker could still have changed.
     pub fn release_records(&mut self) {
-        self.residents.release(&self.setup.code, &mut self.batch.occupancy);
-        self.counters.release(&mut self.batch.counters);
-        self.realtime.release(&mut self.batch.realtime);
+        self.residents.release(&self.setup.code, &mut self.records.occupancy);
+        self.counters.release(&mut self.records.counters);
+        self.realtime.release(&mut self.records.realtime);
     }
 
     pub fn finish(&mut self) {
@@ -125,9 +130,10 @@ impl Engine {
             (self.setup.realtime_hz, self.setup.counter_interval);
         self.counters.finish();
         self.release_records();
-        self.batch.realtime.extend(self.realtime.finish());
-        (self.summary.waves_seen, self.summary.waves_unfinished) = self.residents.seen_and_running();
-        if !self.summary.data_lost && !self.waves_were_saved {
+        self.records.realtime.extend(self.realtime.finish());
+        (self.summary.waves_seen, self.summary.waves_unfinished) =
+            (self.residents.seen(), self.residents.running());
+        if self.residents_run() {
             self.summary.invalid_tokens += self.residents.repeated_ends();
         }
     }

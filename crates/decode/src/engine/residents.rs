@@ -36,6 +36,7 @@ pub struct Residents {
     switched_out: HashMap<WavePlace, Resident>,
     records: Vec<Occupancy>,
     seen: u64,
+    running: u64,
     /// The slots in which a wave has ended.
     vacated: Vec<bool>,
     repeated_ends: u64,
@@ -56,6 +57,7 @@ impl Residents {
             switched_out: HashMap::new(),
             records: Vec::new(),
             seen: 0,
+            running: 0,
             vacated: vec![false; SLOTS],
             repeated_ends: 0,
         }
@@ -76,13 +78,14 @@ impl Residents {
     }
 
     pub fn set_entry(&mut self, place: WavePlace, entry: Option<Pc>) {
-        self.slots[index(place)] = Some(Resident { entry });
+        self.running += u64::from(self.slots[index(place)].replace(Resident { entry }).is_none());
     }
 
     pub fn end(&mut self, time: Cycle, place: WavePlace) {
         let resident = self.slots[index(place)].take();
         let (entry, unpaired) = (resident.and_then(|resident| resident.entry), resident.is_none());
         self.seen += u64::from(unpaired);
+        self.running -= u64::from(!unpaired);
         self.repeated_ends += u64::from(std::mem::replace(&mut self.vacated[index(place)], true) && unpaired);
         self.records.push(Occupancy { time, place, entry, unpaired, ..Occupancy::default() });
     }
@@ -111,7 +114,11 @@ impl Residents {
         self.repeated_ends
     }
 
-    pub fn seen_and_running(&self) -> (u64, u64) {
-        (self.seen, self.slots.iter().flatten().count() as u64)
+    pub fn seen(&self) -> u64 {
+        self.seen
+    }
+
+    pub fn running(&self) -> u64 {
+        self.running
     }
 }

@@ -1,5 +1,7 @@
 //! The program as a flat array of lines, linked as waves reach them.
 
+use std::collections::HashMap;
+
 use wavetap_core::{Generation, Pc};
 
 use super::line::{Categories, Code, Kind, Line};
@@ -18,14 +20,17 @@ pub struct Step {
     pub links: [Option<LineId>; 2],
 }
 
-pub struct Graph<C> {
-    code: C,
+pub struct Graph {
     pub listing: Listing,
     /// These three are indexed like the listing. A line is `None` where there is no code.
     pub steps: Vec<Step>,
     /// Each line, with its plain categories if it leads on to the next in the array.
     pub straight: Vec<(Categories, Option<LineId>)>,
     lines: Vec<Option<Line>>,
+    /// Whether a line of `straight` is a scaled matrix instruction, whose times must be corrected.
+    pub has_scaled_matrix: bool,
+    /// For a silent instruction, the line that it leads to.
+    behind_silence: HashMap<Pc, LineId>,
     rules: Rules,
 }
 
@@ -48,14 +53,15 @@ impl Rules {
     }
 }
 
-impl<C: Code> Graph<C> {
-    pub fn new(code: C) -> Self {
+impl Graph {
+    pub fn new() -> Self {
         Self {
-            code,
             listing: Listing::default(),
             steps: vec![Step::default()],
             straight: vec![Default::default()],
             lines: vec![None],
+            has_scaled_matrix: false,
+            behind_silence: HashMap::new(),
             rules: Rules::default(),
         }
     }
@@ -81,59 +87,82 @@ impl<C: Code> Graph<C> {
         self.lines[id.index()].map(|line| line.kind)
     }
 
+    /// The line from `pc` on that [`Learner::line_from`] has found, if it has been asked.
+    pub fn known_line_from(&self, pc: Pc) -> Option<LineId> {
+        self.listing.find(pc).or_else(|| self.behind_silence.get(&pc).copied())
+    }
+
+    pub fn is_linked(&self, id: LineId) -> bool {
+        self.steps[id.index()].linked || self.lines[id.index()].is_none()
+    }
+
+    /// Where a wave goes after a linked line has left a token of this category.
+    #[inline]
+    pub fn successor(&self, id: LineId, category: Category) -> Option<LineId> {
+        self.steps[id.index()].links[usize::from(category == Category::Jump)]
+    }
+}
+
+/// Adds to a graph from the code.
+pub struct Learner<'a> {
+    pub graph: &'a mut Graph,
+    pub code: &'a mut dyn Code,
+}
+
+impl Learner<'_> {
     /// The first line from `pc` on that leaves a token, or that has no code.
-    pub fn line_from(&mut self, mut pc: Pc) -> Option<LineId> {
-        for _ in 0..LONGEST_SILENCE {
-            if let Some(id) = self.listing.find(pc) {
-                return Some(id);
-            }
-            match self.code.line(pc) {
-                Some(Line { kind: Kind::Silent, size, .. }) => pc = pc.offset(size.into()),
-                line => {
-                    self.lines.push(line);
-                    self.steps.push(Step::default());
-                    let id = Some(self.listing.insert(pc));
-                    self.straight.push((Categories::default(), id));
-                    return id;
+    pub fn line_from(&mut self, first: Pc) -> Option<LineId> {
+        let (graph, mut pc) = (&mut *self.graph, first);
+        let id = (0..LONGEST_SILENCE).find_map(|_| {
+            graph.known_line_from(pc).or_else(|| match self.code.line(pc) {
+                Some(Line { kind: Kind::Silent, size, .. }) => {
+                    pc = pc.offset(size.into());
+                    None
                 }
-            }
-        }
-        None
+                line => {
+                    graph.lines.push(line);
+                    graph.steps.push(Step::default());
+                    let id = Some(graph.listing.insert(pc));
+                    graph.straight.push((Categories::default(), id));
+                    id
+                }
+            })
+        })?;
+        graph.behind_silence.extend((pc != first).then_some((first, id)));
+        Some(id)
     }
 
     /// The line behind this one in memory.
     pub fn following(&mut self, id: LineId) -> Option<LineId> {
-        let size = self.lines[id.index()]?.size;
-        self.line_from(self.listing.pc(id).offset(size.into()))
+        let size = self.graph.lines[id.index()]?.size;
+        self.line_from(self.graph.listing.pc(id).offset(size.into()))
     }
 
-    /// Where a wave goes after this line has left a token of this category.
+    /// As [`Graph::successor`], for any line.
     #[inline]
     pub fn successor(&mut self, id: LineId, category: Category) -> Option<LineId> {
-        self.link(id);
-        self.steps[id.index()].links[usize::from(category == Category::Jump)]
-    }
-
-    /// Returns whether the line was not linked before.
-    #[inline]
-    pub fn link(&mut self, id: LineId) -> bool {
-        !self.steps[id.index()].linked && self.link_first_time(id)
+        if !self.graph.is_linked(id) {
+            self.link(id);
+        }
+        self.graph.successor(id, category)
     }
 
     #[cold]
-    fn link_first_time(&mut self, id: LineId) -> bool {
-        let Some(line) = self.lines[id.index()] else { return false };
+    pub fn link(&mut self, id: LineId) {
+        let Some(line) = self.graph.lines[id.index()] else { return };
         let next = if matches!(line.kind, Kind::End | Kind::WritesPc) { None } else { self.following(id) };
         let taken = match line.kind {
-            Kind::Branch => self.line_from(self.listing.pc(id).offset(line.distance.into())),
+            Kind::Branch => self.line_from(self.graph.listing.pc(id).offset(line.distance.into())),
             _ => next,
         };
-        let plain =
-            Categories::of(if self.rules.need_care(line.kind) { &[] } else { line.kind.categories() });
+        let Graph { steps, straight, rules, has_scaled_matrix, .. } = self.graph;
+        let plain = Categories::of(if rules.need_care(line.kind) { &[] } else { line.kind.categories() });
         if next == taken && next.is_some_and(|next| next.index() == id.index() + 1) {
-            self.straight[id.index()].0 = plain;
+            let is_scaled = line.kind == Kind::ScaledMatrix && rules.gfx9;
+            straight[id.index()].0 =
+                if is_scaled { Categories::of(line.kind.categories()).scaled() } else { plain };
+            *has_scaled_matrix |= is_scaled;
         }
-        self.steps[id.index()] = Step { plain, linked: true, links: [next, taken] };
-        true
+        steps[id.index()] = Step { plain, linked: true, links: [next, taken] };
     }
 }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use wavetap_core::Cycle;
 
-use super::graph::Graph;
-use super::line::{Code, Kind};
+use super::access::{Access, NeedsTurn};
+use super::line::Kind;
 use crate::{Category, Instruction, LineId, Span, WaveState};
 
 /// How many instructions may be needed to tell.
@@ -14,47 +14,51 @@ pub const LOOK_AHEAD: usize = 48;
 const MOST_BRANCHINGS: u32 = 4;
 
 /// Whether the instructions fit the program at least as well if the wait at `line` left no token.
-pub fn is_hidden<C: Code>(graph: &mut Graph<C>, line: LineId, instructions: &[Instruction]) -> bool {
-    let [first, rest @ ..] = &instructions[..instructions.len().min(LOOK_AHEAD)] else { return true };
+pub fn is_hidden(
+    access: &mut Access<'_>,
+    line: LineId,
+    instructions: &[Instruction],
+) -> Result<bool, NeedsTurn> {
+    let [first, rest @ ..] = &instructions[..instructions.len().min(LOOK_AHEAD)] else { return Ok(true) };
     if !matches!(first.category, Category::Immediate) {
-        return true;
+        return Ok(true);
     }
-    let next = graph.successor(line, Category::Immediate);
-    let if_hidden = fitting(graph, next, &instructions[..=rest.len()], MOST_BRANCHINGS);
-    if_hidden > rest.len() || if_hidden > fitting(graph, next, rest, MOST_BRANCHINGS)
+    let next = access.successor(line, Category::Immediate)?;
+    let if_hidden = fitting(access, next, &instructions[..=rest.len()], MOST_BRANCHINGS)?;
+    Ok(if_hidden > rest.len() || if_hidden > fitting(access, next, rest, MOST_BRANCHINGS)?)
 }
 
 /// How many of the instructions have the usual category of the lines from `cursor` on.
-fn fitting<C: Code>(
-    graph: &mut Graph<C>,
+fn fitting(
+    access: &mut Access<'_>,
     mut cursor: Option<LineId>,
     instructions: &[Instruction],
     branchings: u32,
-) -> usize {
+) -> Result<usize, NeedsTurn> {
     for (count, instruction) in instructions.iter().enumerate() {
-        let Some((line, kind)) = cursor.and_then(|line| Some((line, graph.kind(line)?))) else {
-            return count;
+        let Some((line, kind)) = cursor.and_then(|line| Some((line, access.graph().kind(line)?))) else {
+            return Ok(count);
         };
-        cursor = graph.successor(line, instruction.category);
+        cursor = access.successor(line, instruction.category)?;
         let fits = match (kind, instruction.category) {
             (Kind::BarrierWait, category) => {
-                let Some(branchings) = branchings.checked_sub(1) else { return instructions.len() };
-                let if_hidden = count + fitting(graph, cursor, &instructions[count..], branchings);
+                let Some(branchings) = branchings.checked_sub(1) else { return Ok(instructions.len()) };
+                let if_hidden = count + fitting(access, cursor, &instructions[count..], branchings)?;
                 if category != Category::Immediate || if_hidden == instructions.len() {
-                    return if_hidden;
+                    return Ok(if_hidden);
                 }
-                return if_hidden
-                    .max(count + 1 + fitting(graph, cursor, &instructions[count + 1..], branchings));
+                let if_shown = count + 1 + fitting(access, cursor, &instructions[count + 1..], branchings)?;
+                return Ok(if_hidden.max(if_shown));
             }
             (Kind::Immediate | Kind::WaitCount, Category::Message)
             | (Kind::Message | Kind::End, Category::Immediate) => false,
             (kind, category) => kind.categories().contains(&category),
         };
         if !fits {
-            return count;
+            return Ok(count);
         }
     }
-    instructions.len()
+    Ok(instructions.len())
 }
 
 #[derive(Default)]

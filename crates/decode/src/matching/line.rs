@@ -101,6 +101,16 @@ impl Categories {
         Self(categories.iter().fold(0, |set, &category| set | 1 << category as u8))
     }
 
+    /// The same, marked as those of a scaled matrix instruction.
+    pub fn scaled(self) -> Self {
+        Self(self.0 | 1 << 31)
+    }
+
+    #[inline(always)]
+    pub fn is_scaled(self) -> bool {
+        self == self.scaled()
+    }
+
     #[inline(always)]
     pub fn contains(self, category: Category) -> bool {
         self.0 >> category as u8 & 1 == 1

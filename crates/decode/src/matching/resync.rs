@@ -5,8 +5,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::graph::Graph;
-use super::line::{Code, Kind};
+use super::graph::Learner;
+use super::line::Kind;
 use super::walk::MOST_PASSED_OVER;
 use crate::{Category, Instruction, LineId};
 
@@ -54,9 +54,9 @@ pub enum Outcome {
 
 impl Search {
     /// `decoded` counts the trace's instructions so far.
-    pub fn find<C: Code>(
+    pub fn find(
         &mut self,
-        graph: &mut Graph<C>,
+        learner: &mut Learner<'_>,
         entry: LineId,
         instructions: &[Instruction],
         horizon: Horizon,
@@ -64,7 +64,7 @@ impl Search {
     ) -> Outcome {
         let allowance = FIRST_ALLOWANCE.saturating_add(decoded.saturating_mul(ALLOWANCE_PER_INSTRUCTION));
         let lines = self.reachable.entry(entry).or_insert_with(|| {
-            let lines = if self.tried < allowance { reachable_from(graph, entry) } else { Vec::new() };
+            let lines = if self.tried < allowance { reachable_from(learner, entry) } else { Vec::new() };
             self.tried += lines.len() as u64;
             lines
         });
@@ -83,7 +83,7 @@ impl Search {
             }
             let mut ended = Vec::new();
             for &(line, origin) in &readings {
-                advance(graph, line, instruction.category, |kind, to| match to {
+                advance(learner, line, instruction.category, |kind, to| match to {
                     Some(to) => next.push((to, origin)),
                     None if kind == Kind::End => ended.push(origin),
                     None => {}
@@ -128,7 +128,7 @@ impl Search {
 }
 
 /// Empty if there are too many.
-fn reachable_from<C: Code>(graph: &mut Graph<C>, entry: LineId) -> Vec<LineId> {
+fn reachable_from(learner: &mut Learner<'_>, entry: LineId) -> Vec<LineId> {
     let (mut lines, mut seen) = (vec![entry], HashSet::from([entry]));
     let mut visited = 0;
     while let Some(&line) = lines.get(visited) {
@@ -136,8 +136,10 @@ fn reachable_from<C: Code>(graph: &mut Graph<C>, entry: LineId) -> Vec<LineId> {
             return Vec::new();
         }
         // A call comes back to the line behind it.
-        let behind = if graph.kind(line) == Some(Kind::WritesPc) { graph.following(line) } else { None };
-        let onward = [graph.successor(line, Category::Next), graph.successor(line, Category::Jump), behind];
+        let behind =
+            if learner.graph.kind(line) == Some(Kind::WritesPc) { learner.following(line) } else { None };
+        let onward =
+            [learner.successor(line, Category::Next), learner.successor(line, Category::Jump), behind];
         lines.extend(onward.into_iter().flatten().filter(|&to| seen.insert(to)));
         visited += 1;
     }
@@ -146,25 +148,25 @@ fn reachable_from<C: Code>(graph: &mut Graph<C>, entry: LineId) -> Vec<LineId> {
 
 /// Reports each way in which a wave at `line` could leave a token of this category: the kind of line that left it,
 /// and where the wave would be next. It allows all that the walk does, but for swapped neighbours.
-fn advance<C: Code>(
-    graph: &mut Graph<C>,
+fn advance(
+    learner: &mut Learner<'_>,
     mut line: LineId,
     category: Category,
     mut reach: impl FnMut(Kind, Option<LineId>),
 ) {
-    let rules = graph.rules();
+    let rules = learner.graph.rules();
     for _ in 0..=MOST_PASSED_OVER {
-        let Some(kind) = graph.kind(line) else { return };
+        let Some(kind) = learner.graph.kind(line) else { return };
         let fits = kind.categories().contains(&category);
         if fits || (!rules.gfx9 && category == Category::Immediate && kind.can_be_skipped()) {
-            reach(kind, graph.successor(line, category));
+            reach(kind, learner.successor(line, category));
         }
         if rules.gfx9 && kind == Kind::Barrier && category == Category::Message {
             reach(kind, Some(line));
         }
         let is_hidden = kind == Kind::BarrierWait && rules.hides_barrier_waits;
         let passes_over = is_hidden || (!fits && kind.may_leave_no_token());
-        let Some(following) = graph.successor(line, Category::None).filter(|_| passes_over) else { return };
+        let Some(following) = learner.successor(line, Category::None).filter(|_| passes_over) else { return };
         line = following;
     }
 }

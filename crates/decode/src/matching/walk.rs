@@ -1,19 +1,21 @@
 //! Follows one wave through the program, a line for each of its instructions.
 
-use wavetap_core::{Cycle, Pc};
+use std::collections::VecDeque;
 
+use wavetap_core::Cycle;
+
+use super::access::{Access, NeedsTurn};
 use super::graph::Graph;
 use super::hidden_waits::{self, HiddenWaits};
-use super::line::{Categories, Code, Kind};
-use super::resync::{self, Horizon, Outcome, Search};
+use super::line::{Categories, Kind};
+use super::resync::{self, Horizon, Outcome};
 use crate::batch::{Anchor, Clue};
-use crate::{Category, Gap, Instruction, LineId, Summary, Wave};
+use crate::{Category, Gap, Instruction, LineId, Wave};
 
 /// How many lines in a row may turn out to have left no token.
 pub const MOST_PASSED_OVER: u32 = 4;
 /// A wave that keeps leaving its code where no loss is marked has the wrong code, and is looked for no more.
 const MOST_MISFITS: u32 = 4;
-const MOST_GAPS: usize = 256;
 
 /// What a wave's walk keeps from one piece to the next.
 #[derive(Default)]
@@ -25,6 +27,8 @@ pub struct Walk {
     passed_over: u32,
     /// How many of the wave's instructions are behind it.
     walked: u64,
+    /// How many more are, in a piece that it has yet to finish.
+    index: usize,
     pub unmatched: u64,
     /// The last instruction of the pieces before.
     pub previous: Option<Instruction>,
@@ -49,7 +53,6 @@ pub struct Stretch<'a> {
     pub wave: &'a Wave,
     /// Set if no more instructions follow: when the wave ended, or 0 if it is not complete.
     pub wave_end: Option<Cycle>,
-    pub search: Option<&'a mut Search>,
 }
 
 enum Progress {
@@ -61,60 +64,64 @@ enum Progress {
 
 impl Walk {
     /// Gives instructions their lines, and uses up their anchors. Returns how many it is done with.
-    pub fn run<C: Code>(
+    ///
+    /// If it needs its turn, it goes on from the same place when it is called again.
+    pub fn run(
         &mut self,
-        graph: &mut Graph<C>,
+        access: &mut Access<'_>,
         stretch: &mut Stretch<'_>,
-        anchors: &mut Vec<Anchor>,
-        summary: &mut Summary,
-    ) -> usize {
-        let (mut index, mut anchors_used, length) = (0, 0, stretch.instructions.len());
-        while index < length {
+        anchors: &mut VecDeque<Anchor>,
+    ) -> Result<usize, NeedsTurn> {
+        let length = stretch.instructions.len();
+        while self.index < length {
             let mut limit = length;
-            for anchor in &anchors[anchors_used..] {
+            while let Some(anchor) = anchors.front() {
                 let position = anchor.index.saturating_sub(self.walked).min(length as u64) as usize;
-                if position > index {
+                if position > self.index {
                     limit = position;
                     break;
                 }
-                self.take_clue(anchor.clue, graph);
-                anchors_used += 1;
+                self.take_clue(anchor.clue, access)?;
+                anchors.pop_front();
             }
-            while index < limit {
-                index += self.match_plain(graph, &mut stretch.instructions[index..limit]);
-                if index < limit {
-                    match self.match_with_care(graph, stretch, index..limit, summary) {
-                        Progress::Took(count) => index += count,
-                        Progress::Starved => return self.pause(index, anchors, anchors_used),
+            while self.index < limit {
+                self.index += self.match_plain(access.graph(), &mut stretch.instructions[self.index..limit]);
+                if self.index < limit {
+                    match self.match_with_care(access, stretch, self.index..limit)? {
+                        Progress::Took(count) => self.index += count,
+                        Progress::Starved => return Ok(self.index),
                     }
                 }
             }
         }
-        self.pause(length, anchors, anchors_used)
+        Ok(length)
     }
 
-    fn pause(&mut self, walked: usize, anchors: &mut Vec<Anchor>, anchors_used: usize) -> usize {
-        anchors.drain(..anchors_used);
-        self.walked += walked as u64;
-        walked
+    /// Leaves the piece, of which so many instructions are done with.
+    pub fn end_piece(&mut self, done: usize) {
+        (self.walked, self.index) = (self.walked + done as u64, 0);
     }
 
-    fn take_clue<C: Code>(&mut self, clue: Clue, graph: &mut Graph<C>) {
+    fn take_clue(&mut self, clue: Clue, access: &mut Access<'_>) -> Result<(), NeedsTurn> {
         match clue {
-            Clue::At(pc) => (self.cursor, self.anchored, self.lost) = (graph.line_from(pc), true, None),
+            Clue::At(pc) => (self.cursor, self.anchored, self.lost) = (access.line_from(pc)?, true, None),
             // If the line before did write the PC, it has no successor, and the cursor is gone already.
             Clue::Awaited => {}
             Clue::Lost => self.open_gap(),
         }
+        Ok(())
     }
 
     /// Nearly all instructions are matched here. Returns how many.
     #[inline]
-    fn match_plain<C>(&mut self, graph: &Graph<C>, instructions: &mut [Instruction]) -> usize {
+    fn match_plain(&mut self, graph: &Graph, instructions: &mut [Instruction]) -> usize {
         let (mut cursor, mut count) = (self.cursor, 0);
         while let Some(first) = cursor {
             let ahead = &graph.straight[first.index()..];
-            let straight = match_straight(ahead, &mut instructions[count..]);
+            let straight = match graph.has_scaled_matrix {
+                true => match_scaled(ahead, instructions, count),
+                false => match_straight(ahead, &mut instructions[count..]),
+            };
             let Some(&(_, line)) = ahead.get(straight) else { break };
             (cursor, count) = (line, count + straight);
 
@@ -132,58 +139,57 @@ impl Walk {
         count
     }
 
-    fn match_with_care<C: Code>(
+    fn match_with_care(
         &mut self,
-        graph: &mut Graph<C>,
+        access: &mut Access<'_>,
         stretch: &mut Stretch<'_>,
         until_anchor: std::ops::Range<usize>,
-        summary: &mut Summary,
-    ) -> Progress {
+    ) -> Result<Progress, NeedsTurn> {
         let index = until_anchor.start;
         let category = stretch.instructions[index].category;
         let Some(line) = self.cursor else {
-            return self.go_without_line(graph, stretch, until_anchor, summary);
+            return self.go_without_line(access, stretch, until_anchor);
         };
         if category == Category::Context {
-            return Progress::Took(1);
+            return Ok(Progress::Took(1));
         }
-        let Some(kind) = graph.kind(line) else {
-            note_missing_code(graph.listing.pc(line), summary);
-            summary.first_unmatched.get_or_insert(graph.listing.pc(line));
+        let Some(kind) = access.graph().kind(line) else {
+            access.note_missing_code(line)?;
             self.cursor = None;
-            return Progress::Took(0);
+            return Ok(Progress::Took(0));
         };
-        if graph.link(line) {
-            return Progress::Took(0);
+        if !access.graph().is_linked(line) {
+            access.learner()?.link(line);
+            return Ok(Progress::Took(0));
         }
 
-        let rules = graph.rules();
-        let may_be_hidden = kind == Kind::BarrierWait && rules.hides_barrier_waits && !self.anchored;
+        let may_be_hidden =
+            kind == Kind::BarrierWait && access.graph().rules().hides_barrier_waits && !self.anchored;
         let needed =
             if may_be_hidden && category == Category::Immediate { hidden_waits::LOOK_AHEAD } else { 2 };
         if stretch.wave_end.is_none() && stretch.instructions.len() - index < needed {
-            return Progress::Starved;
+            return Ok(Progress::Starved);
         }
-        if may_be_hidden && hidden_waits::is_hidden(graph, line, &stretch.instructions[index..]) {
+        if may_be_hidden && hidden_waits::is_hidden(access, line, &stretch.instructions[index..])? {
             self.hidden_waits.note(index, line);
-            self.cursor = graph.successor(line, Category::Immediate);
-            return Progress::Took(0);
+            self.cursor = access.graph().successor(line, Category::Immediate);
+            return Ok(Progress::Took(0));
         }
         if kind.categories().contains(&category) || (self.anchored && category != Category::Pending) {
-            let count = self.correct_timing(graph, kind, stretch, index);
-            return self.accept(graph, line, &mut stretch.instructions[index..index + count]);
+            let count = self.correct_timing(access.graph(), kind, stretch, index);
+            return Ok(self.accept(access.graph(), line, &mut stretch.instructions[index..index + count]));
         }
-        self.recover(graph, line, kind, &mut stretch.instructions[index..], summary)
+        if let Some(progress) = self.recover(access.graph(), line, kind, &mut stretch.instructions[index..]) {
+            return Ok(progress);
+        }
+        access.note_misfit(line)?;
+        self.misfits += 1;
+        self.open_gap();
+        Ok(Progress::Took(0))
     }
 
     /// Returns how many tokens the line has left.
-    fn correct_timing<C: Code>(
-        &self,
-        graph: &Graph<C>,
-        kind: Kind,
-        stretch: &mut Stretch<'_>,
-        index: usize,
-    ) -> usize {
+    fn correct_timing(&self, graph: &Graph, kind: Kind, stretch: &mut Stretch<'_>, index: usize) -> usize {
         let previous = index.checked_sub(1).map(|before| stretch.instructions[before]).or(self.previous);
         let next = stretch.instructions.get(index + 1).copied();
         let (instruction, rules) = (&mut stretch.instructions[index], graph.rules());
@@ -204,12 +210,7 @@ impl Walk {
         1
     }
 
-    fn accept<C: Code>(
-        &mut self,
-        graph: &mut Graph<C>,
-        line: LineId,
-        tokens: &mut [Instruction],
-    ) -> Progress {
+    fn accept(&mut self, graph: &Graph, line: LineId, tokens: &mut [Instruction]) -> Progress {
         for instruction in &mut *tokens {
             instruction.line = Some(line);
             self.cursor = graph.successor(line, instruction.category);
@@ -220,14 +221,13 @@ impl Walk {
 
     /// The first instruction does not fit the line. A few known habits of the hardware can explain that.
     #[cold]
-    fn recover<C: Code>(
+    fn recover(
         &mut self,
-        graph: &mut Graph<C>,
+        graph: &Graph,
         line: LineId,
         kind: Kind,
         instructions: &mut [Instruction],
-        summary: &mut Summary,
-    ) -> Progress {
+    ) -> Option<Progress> {
         let (category, gfx9) = (instructions[0].category, graph.rules().gfx9);
         let following = graph.successor(line, Category::None);
         let is_usual =
@@ -238,20 +238,17 @@ impl Walk {
             && following.and_then(|id| graph.kind(id)).is_some_and(|kind| is_usual(kind, category))
         {
             std::mem::swap(first, second);
-            return Progress::Took(0);
+            return Some(Progress::Took(0));
         }
         if !gfx9 && category == Category::Immediate && kind.can_be_skipped() {
-            return self.accept(graph, line, &mut instructions[..1]);
+            return Some(self.accept(graph, line, &mut instructions[..1]));
         }
         if kind.may_leave_no_token() && category != Category::Pending && self.passed_over < MOST_PASSED_OVER {
             self.passed_over += 1;
             self.cursor = following;
-            return Progress::Took(0);
+            return Some(Progress::Took(0));
         }
-        summary.first_unmatched.get_or_insert(graph.listing.pc(line));
-        self.misfits += 1;
-        self.open_gap();
-        Progress::Took(0)
+        None
     }
 
     fn open_gap(&mut self) {
@@ -261,49 +258,41 @@ impl Walk {
 
     /// Leaves instructions unmatched, up to the next anchor or to where a search finds the wave again.
     #[cold]
-    fn go_without_line<C: Code>(
+    fn go_without_line(
         &mut self,
-        graph: &mut Graph<C>,
+        access: &mut Access<'_>,
         stretch: &mut Stretch<'_>,
         until_anchor: std::ops::Range<usize>,
-        summary: &mut Summary,
-    ) -> Progress {
+    ) -> Result<Progress, NeedsTurn> {
         let reaches_end = until_anchor.end == stretch.instructions.len();
         let ahead = &stretch.instructions[until_anchor];
-        let entry = stretch.wave.entry.filter(|_| self.misfits <= MOST_MISFITS);
-        let (Some(search), Some(lost), Some(entry)) = (&mut stretch.search, &mut self.lost, entry) else {
-            return self.leave_unmatched(ahead);
+        let entry = stretch.wave.entry.filter(|_| self.misfits <= MOST_MISFITS && access.resynchronises());
+        let (Some(lost), Some(entry)) = (&mut self.lost, entry) else {
+            return Ok(self.leave_unmatched(ahead));
         };
-        let Some(entry) = graph.line_from(entry) else { return self.leave_unmatched(ahead) };
+        let Some(entry) = access.line_from(entry)? else { return Ok(self.leave_unmatched(ahead)) };
         let Some(from) = lost.from else {
             lost.from = Some(ahead[0].time);
-            return self.leave_unmatched(&ahead[..resync::SUSPECT.min(ahead.len())]);
+            return Ok(self.leave_unmatched(&ahead[..resync::SUSPECT.min(ahead.len())]));
         };
         let horizon = match stretch.wave_end {
             _ if ahead.len() > resync::LOOK_AHEAD => Horizon::Open,
-            None if reaches_end => return Progress::Starved,
+            None if reaches_end => return Ok(Progress::Starved),
             Some(end) if reaches_end && end != Cycle(0) => Horizon::WaveEnd,
             _ => Horizon::Closed,
         };
         let (ahead, unmatched_before) = (&ahead[..ahead.len().min(resync::LOOK_AHEAD)], lost.unmatched);
-        match search.find(graph, entry, ahead, horizon, summary.instructions) {
+        let (known, code) = access.turn()?;
+        Ok(match known.search(code, entry, ahead, horizon) {
             Outcome::Unknown(count) => self.leave_unmatched(&ahead[..count]),
             Outcome::Found(index, line) => {
                 let progress = self.leave_unmatched(&ahead[..index]);
                 (self.cursor, self.lost, self.anchored, self.passed_over) = (Some(line), None, false, 0);
-                summary.gap_count += 1;
-                if summary.gaps.len() < MOST_GAPS {
-                    let instructions = self.unmatched - unmatched_before;
-                    summary.gaps.push(Gap {
-                        wave: stretch.wave.id,
-                        from,
-                        to: ahead[index].time,
-                        instructions,
-                    });
-                }
+                let instructions = self.unmatched - unmatched_before;
+                known.note_gap(Gap { wave: stretch.wave.id, from, to: ahead[index].time, instructions });
                 progress
             }
-        }
+        })
     }
 
     fn leave_unmatched(&mut self, instructions: &[Instruction]) -> Progress {
@@ -312,21 +301,21 @@ impl Walk {
         Progress::Took(instructions.len())
     }
 
-    /// Whether a wave that has ended still had code to run.
-    pub fn is_in_mid_code<C: Code>(&self, graph: &mut Graph<C>) -> bool {
-        let mut cursor =
-            self.cursor.filter(|_| self.previous.is_some_and(|last| last.category != Category::Context));
+    /// Whether a wave that has ended with these instructions still had code to run.
+    pub fn is_in_mid_code(&self, access: &mut Access<'_>, last: &[Instruction]) -> Result<bool, NeedsTurn> {
+        let last = last.last().or(self.previous.as_ref());
+        let mut cursor = self.cursor.filter(|_| last.is_some_and(|last| last.category != Category::Context));
         // The last few instructions may leave no token, or have it come behind the end.
         for _ in 0..=MOST_PASSED_OVER {
-            let Some((line, kind)) = cursor.and_then(|line| Some((line, graph.kind(line)?))) else {
-                return false;
+            let Some((line, kind)) = cursor.and_then(|line| Some((line, access.graph().kind(line)?))) else {
+                return Ok(false);
             };
             if !kind.categories().contains(&Category::Immediate) {
-                return true;
+                return Ok(true);
             }
-            cursor = graph.successor(line, Category::None);
+            cursor = access.successor(line, Category::None)?;
         }
-        cursor.is_some()
+        Ok(cursor.is_some())
     }
 }
 
@@ -344,12 +333,27 @@ fn match_straight(lines: &[(Categories, Option<LineId>)], instructions: &mut [In
     misfit.unwrap_or(length)
 }
 
-fn note_missing_code(pc: Pc, summary: &mut Summary) {
-    const MOST_NOTED: usize = 256;
-    let noted = &mut summary.missing_code;
-    if noted.len() < MOST_NOTED && noted.iter().all(|other| other.code_object != pc.code_object) {
-        noted.push(pc);
+/// The same from `first` on, where lines may be scaled MFMAs. It takes those only between two of the instructions.
+#[inline(never)]
+fn match_scaled(
+    lines: &[(Categories, Option<LineId>)],
+    instructions: &mut [Instruction],
+    first: usize,
+) -> usize {
+    let length = lines.len().min(instructions.len() - first);
+    for (index, &(categories, line)) in (first..).zip(&lines[..length]) {
+        if !categories.contains(instructions[index].category) {
+            return index - first;
+        }
+        if categories.is_scaled() {
+            let Some([before, scaled, after]) = instructions.get_mut(index.wrapping_sub(1)..index + 2) else {
+                return index - first;
+            };
+            widen_scaled_matrix(scaled, before.end(), after.time);
+        }
+        instructions[index].line = line;
     }
+    length
 }
 
 /// Gives a scaled MFMA the beats of its other half, as far as its neighbours leave room.

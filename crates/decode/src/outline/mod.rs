@@ -7,7 +7,8 @@ use std::ops::Range;
 use wavetap_core::Cycle;
 
 use crate::engine::{Engine, Setup};
-use crate::token::{Format, Scanner, Token, TokenKind};
+use crate::scan::Skim;
+use crate::token::{Format, Token, TokenKind};
 use crate::{Dispatch, Error, Event, Header, waves};
 
 /// A dispatch or an event, with its place in the trace. Its time is 0.
@@ -86,8 +87,8 @@ impl ChunkState {
     /// The first chunk needs the state in front of it. For the others any later state will do, so they can be scanned
     /// in parallel.
     pub fn tokens(&self, chunk: &[u8]) -> Result<ChunkTokens, Error> {
-        let (mut scanner, mut tokens) = (self.scanner(chunk)?, Vec::new());
-        while let Some(token) = scanner.next_rare_token(u64::MAX)? {
+        let (mut skim, mut tokens) = (self.skim(chunk)?, Vec::new());
+        while let Some(token) = skim.next_rare_token(u64::MAX) {
             tokens.extend(is_about_dispatches(&token).then_some(token));
         }
         Ok(ChunkTokens(tokens))
@@ -99,9 +100,9 @@ impl ChunkState {
             (Engine::with_setup(self.header, std::mem::take(&mut self.setup)), Vec::new());
         for token in &tokens.0 {
             waves::apply_command(Cycle(0), self.format.fields(token.raw() as u64), &mut engine);
-            let dispatches = engine.batch.dispatches.drain(..).map(LandmarkKind::Dispatch);
+            let dispatches = engine.records.dispatches.drain(..).map(LandmarkKind::Dispatch);
             // Markers are no landmarks: callers count events to find where a dispatch ends.
-            let events = engine.batch.events.drain(..).filter(|_| token.kind() != TokenKind::Register);
+            let events = engine.records.events.drain(..).filter(|_| token.kind() != TokenKind::Register);
             let kinds = dispatches.chain(events.map(LandmarkKind::Event));
             landmarks.extend(kinds.map(|kind| Landmark { offset: token.bit_offset() / 8, kind }));
         }
@@ -116,14 +117,14 @@ impl ChunkState {
         if bytes.is_empty() || bytes.end > chunk.len() as u64 {
             return Err(Error::OutsideTrace { bytes, size: chunk.len() as u64 });
         }
-        let (mut scanner, mut before) = (self.scanner(chunk)?, Vec::new());
+        let (mut skim, mut before) = (self.skim(chunk)?, Vec::new());
         let header_bytes = if self.is_first { self.header_word.len() as u64 } else { 0 };
-        while let Some(token) = scanner.next_rare_token(8 * bytes.start.max(header_bytes))? {
+        while let Some(token) = skim.next_rare_token(8 * bytes.start.max(header_bytes)) {
             before.extend(is_about_dispatches(&token).then_some(token));
         }
-        let (first_bit, absolute_clock) = (scanner.bit_offset(), scanner.absolute_clock());
-        while scanner.next_rare_token(8 * bytes.end)?.is_some() {}
-        let end_bit = if bytes.end == chunk.len() as u64 { 8 * bytes.end } else { scanner.bit_offset() };
+        let (first_bit, absolute_clock) = (skim.bit_offset(), skim.absolute_clock());
+        while skim.next_rare_token(8 * bytes.end).is_some() {}
+        let end_bit = if bytes.end == chunk.len() as u64 { 8 * bytes.end } else { skim.bit_offset() };
 
         let mut state = self.clone();
         state.advance(&ChunkTokens(before));
@@ -133,8 +134,8 @@ impl ChunkState {
         Ok(trace)
     }
 
-    fn scanner<'a>(&self, chunk: &'a [u8]) -> Result<Scanner<&'a [u8]>, Error> {
-        if self.is_first { Scanner::new(chunk) } else { Scanner::behind_header(self.header, chunk) }
+    fn skim<'a>(&self, chunk: &'a [u8]) -> Result<Skim<'a>, Error> {
+        if self.is_first { Skim::of_trace(chunk) } else { Ok(Skim::behind_header(self.format, chunk)) }
     }
 }
 

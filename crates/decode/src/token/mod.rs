@@ -1,10 +1,11 @@
 //! Bytes to tokens.
 
-mod formats;
+mod clock;
+pub(crate) mod formats;
 mod impostor;
 mod kind;
 mod layout;
-mod scan;
+mod reader;
 mod stream;
 mod window;
 mod zeros;
@@ -13,12 +14,15 @@ use std::fmt;
 
 use wavetap_core::Cycle;
 
+pub(crate) use clock::{Clock, Jump};
 pub(crate) use formats::{GFX9, GFX11, GFX12, GFX1250};
+pub(crate) use impostor::holds_no_tokens;
 pub use kind::{Field, TokenKind};
 pub(crate) use layout::{Fields, Format, Layout, recent_valu};
-pub(crate) use scan::{Reached, Scanned, Scanner};
+pub(crate) use reader::{Bytes, LOOK_AHEAD, Reader, ready_comes_late};
 pub use stream::Tokens;
 pub(crate) use wavetap_core::Bits;
+pub(crate) use window::Window;
 
 /// The low four bits of the common gfx9 tokens.
 pub(crate) mod gfx9_prefix {
@@ -79,6 +83,11 @@ impl Token {
     /// All its bits.
     pub fn raw(&self) -> u128 {
         self.bits & ((1 << self.layout.length) - 1)
+    }
+
+    /// Its first bits, and whatever follows. The prefix of a token that no hardware writes can be longer than it is.
+    pub(crate) fn first_bits(&self) -> u64 {
+        self.bits as u64
     }
 
     /// The value of a field, if this token has it.

@@ -24,8 +24,14 @@ impl Zeros {
                 self.open_since = None;
             }
             // A run that matters cannot slip between two probes.
-            let mut probes = (next..bytes.len()).step_by(LEAST_BLANK).chain([bytes.len() - 1]);
-            let Some(zero) = probes.find(|&probe| bytes[probe] == 0) else { return };
+            let is_blank = |&probe: &usize| {
+                bytes[probe..].first_chunk().is_none_or(|word| u64::from_le_bytes(*word) == 0)
+            };
+            let probe = (next..bytes.len()).step_by(LEAST_BLANK - 8).find(is_blank);
+            let zero = probe.filter(|probe| probe + 8 <= bytes.len()).unwrap_or(bytes.len() - 1);
+            if bytes[zero] != 0 {
+                return;
+            }
             next = zero - bytes[next..zero].iter().rev().take_while(|&&byte| byte == 0).count();
             self.open_since = Some(offset + next as u64);
         }

@@ -4,15 +4,21 @@ use std::mem;
 
 use wavetap_core::{Cycle, Pc};
 
+use super::HandOn;
 use super::timeline::Timeline;
-use crate::batch::{Anchor, Clue, Lists, Piece};
-use crate::engine::{Engine, Launch};
+use crate::batch::{Anchor, Clue, Lists, Piece, SlotBatch};
+use crate::engine::Launch;
+use crate::scan::Turn;
+use crate::wave::earliest_time;
 use crate::{Category, Instruction, Wave, WaveEnd};
 
 /// Later tokens change only the last few instructions, so this many stay behind when a piece is handed on.
 const HELD: usize = 32;
 /// A wave that waits this long for a token that settles an instruction will not get it.
 const MOST_HELD: usize = 4096;
+
+/// Until the end of its first round, a wave's id is this plus the turn in which it began.
+pub const UNNUMBERED: u64 = 1 << 63;
 
 pub struct Track {
     pub instructions: Vec<Instruction>,
@@ -29,11 +35,11 @@ pub struct Track {
 }
 
 impl Track {
-    pub fn new(launch: Launch, keeps_spans: bool, engine: &mut Engine) -> Self {
-        let Lists { instructions, spans, mut anchors } = engine.batch.empty_lists();
+    pub fn new(launch: Launch, turn: Turn, keeps_spans: bool, batch: &mut SlotBatch) -> Self {
+        let Lists { instructions, spans, mut anchors } = batch.empty_lists();
         anchors.extend(launch.entry.map(|pc| Anchor { index: 0, clue: Clue::At(pc) }));
         let wave = Wave {
-            id: engine.summary.waves_traced,
+            id: UNNUMBERED + u64::from(turn),
             place: launch.place,
             begin: launch.time,
             entry: launch.entry,
@@ -41,7 +47,6 @@ impl Track {
             workgroup: launch.workgroup,
             cluster: launch.cluster,
         };
-        engine.summary.waves_traced += 1;
         Self {
             instructions,
             timeline: Timeline::new(launch.time, keeps_spans, spans),
@@ -53,6 +58,10 @@ impl Track {
             ever_anchored: launch.entry.is_some(),
             announced: false,
         }
+    }
+
+    pub fn id_mut(&mut self) -> &mut u64 {
+        &mut self.wave.id
     }
 
     #[inline(always)]
@@ -109,63 +118,59 @@ impl Track {
 
     /// Nothing that the wave has yet to hand on is older.
     pub fn held_since(&self) -> Cycle {
-        let first =
-            self.instructions.first().map_or(self.timeline.mark, |first| first.time.min(self.timeline.mark));
+        let first = earliest_time(&self.instructions)
+            .map_or(self.timeline.mark, |first| first.min(self.timeline.mark));
         if self.announced { first } else { first.min(self.wave.begin) }
     }
 
-    /// Hands on the settled instructions, if there are `least` of them. The first unsettled is `unsettled`.
-    pub fn hand_on(&mut self, slot: usize, unsettled: usize, least: usize, engine: &mut Engine) {
+    /// Hands on the settled instructions, if there are enough of them. The first unsettled is `unsettled`.
+    pub fn hand_on(&mut self, unsettled: usize, to: &mut HandOn<'_>) {
         let first_awaited = self.anchors.get(self.anchors.len() - self.awaited).map(|anchor| anchor.index);
         let undecided =
             first_awaited.map_or(usize::MAX, |index| index.saturating_sub(self.handed_on) as usize);
         let length = self.instructions.len();
         let count = unsettled.min(undecided).saturating_sub(HELD).max(length.saturating_sub(MOST_HELD));
         let spans = self.timeline.spans.len().saturating_sub(2 * HELD);
-        if count.max(spans) < least.max(1) && (self.announced || least > 0) {
+        let least = to.least_instructions;
+        if !to.allows(self) || (count.max(spans) < least.max(1) && (self.announced || least > 0)) {
             return;
         }
 
         self.handed_on += count as u64;
         let anchors = self.anchors.iter().take_while(|anchor| anchor.index < self.handed_on).count();
-        let mut lists = engine.batch.empty_lists();
+        let mut lists = to.batch.empty_lists();
         split_front(&mut self.instructions, count, &mut lists.instructions);
         split_front(&mut self.timeline.spans, spans, &mut lists.spans);
         split_front(&mut self.anchors, anchors, &mut lists.anchors);
         self.awaited = self.awaited.min(self.anchors.len());
-        self.emit(slot, lists, None, engine);
+        self.emit(lists, None, to.round_end, to);
     }
 
     /// Hands on the rest. `end` is the wave's last known moment.
-    pub fn finish(mut self, slot: usize, end: Cycle, complete: bool, engine: &mut Engine) {
+    pub fn finish(mut self, end: Cycle, complete: bool, turn: Turn, to: &mut HandOn<'_>) {
         self.timeline.write_to_mark();
         let last_end =
             self.instructions.iter().rev().take(HELD).map(|instruction| instruction.end() + 4).max();
         let time = if complete { end } else { end.max(last_end.unwrap_or(self.wave.begin)) };
-        engine.summary.waves_incomplete += u64::from(!complete || self.wave.entry.is_none());
         let lists = Lists {
             instructions: mem::take(&mut self.instructions),
             spans: mem::take(&mut self.timeline.spans),
             anchors: mem::take(&mut self.anchors),
         };
-        self.emit(
-            slot,
-            lists,
-            Some(WaveEnd { time, complete, contexts: self.contexts, unmatched: 0 }),
-            engine,
-        );
+        self.emit(lists, Some(WaveEnd { time, complete, contexts: self.contexts, unmatched: 0 }), turn, to);
     }
 
-    fn emit(&mut self, slot: usize, mut lists: Lists, end: Option<WaveEnd>, engine: &mut Engine) {
-        if !mem::replace(&mut self.announced, true) {
-            self.wave.entry = self.wave.entry.map(|pc| engine.setup.code.resolve_late(pc));
+    fn emit(&mut self, mut lists: Lists, end: Option<WaveEnd>, closed: Turn, to: &mut HandOn<'_>) {
+        let is_first = !mem::replace(&mut self.announced, true);
+        if is_first {
+            self.wave.entry = self.wave.entry.map(|pc| to.code.resolve_late(pc));
         }
         for anchor in &mut lists.anchors {
             if let Clue::At(pc) = &mut anchor.clue {
-                *pc = engine.setup.code.resolve_late(*pc);
+                *pc = to.code.resolve_late(*pc);
             }
         }
-        engine.batch.pieces.push(Piece { wave: self.wave, slot, lists, end });
+        to.batch.pieces.push(Piece { wave: self.wave, lists, inferred: Vec::new(), end, closed, is_first });
     }
 }
 

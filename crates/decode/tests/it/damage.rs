@@ -1,7 +1,7 @@
 //! Real traces with bytes cut out or blanked: the damage is reported, and PCs are picked up again.
 
 use wavetap_core::{Cycle, Generation, Pc};
-use wavetap_decode::{Category, Decoder, Error, NoCode, Summary};
+use wavetap_decode::{Category, Decoder, Error, Field, NoCode, Summary, TokenKind};
 use wavetap_testkit::{case, cases, cases_with_or_without_code, read};
 
 use crate::programs::*;
@@ -153,4 +153,49 @@ fn pcs_behind_a_gap_are_the_true_ones() {
         );
         assert!(checked > 0 && after < before / 5, "{name}: {before} unmatched became {after}");
     }
+}
+
+#[test]
+fn an_inst_whose_issue_was_lost_does_not_name_a_later_instruction() {
+    let mut writer = launched(header(Generation::Gfx9));
+    writer.wave_start(Cycle(8), place(0), 0);
+    for count in 0..100 {
+        let time = Cycle(16 + 32 * count);
+        writer.issue(time, place(0), Category::Valu);
+        if count == 50 {
+            writer.token(
+                time + 16,
+                TokenKind::Inst,
+                &[(Field::Simd, place(0).simd.into()), (Field::Opcode, 6)],
+            );
+        }
+    }
+    let instructions = &Recording::of(&writer.finish(), NoCode).waves[&0].instructions;
+    assert_eq!(
+        Vec::from_iter(instructions.iter().map(|instruction| instruction.category)),
+        [Category::Valu; 100]
+    );
+}
+
+#[test]
+fn a_context_switch_keeps_its_length_behind_an_issue_that_was_no_instruction() {
+    const SAVE_CONTEXT: u64 = 6;
+    let (mut writer, simd) = (launched(header(Generation::Gfx9)), (Field::Simd, place(0).simd.into()));
+    writer.wave_start(Cycle(8), place(0), 0);
+    writer.token(Cycle(16), TokenKind::Issue, &[simd, (Field::Slots, 2)]);
+    writer.token(Cycle(20), TokenKind::Misc, &[(Field::Type, SAVE_CONTEXT)]);
+    for time in [24, 100] {
+        writer.token(
+            Cycle(time),
+            TokenKind::WaveStart,
+            &[simd, (Field::Cu, place(0).cu.into()), (Field::Count, 65)],
+        );
+    }
+    for (time, opcode) in [(120, 7), (124, 8)] {
+        writer.token(Cycle(time), TokenKind::Inst, &[simd, (Field::Opcode, opcode)]);
+    }
+    let instructions = &Recording::of(&writer.finish(), NoCode).waves[&0].instructions;
+    let found =
+        instructions.iter().map(|instruction| (instruction.category, instruction.time, instruction.duration));
+    assert_eq!(Vec::from_iter(found), [(Category::Context, Cycle(24), 100)]);
 }

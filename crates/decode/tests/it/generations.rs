@@ -103,5 +103,6 @@ fn a_failing_input_still_delivers_what_came_before() {
     let error =
         Decoder::new(NoCode).decode(std::io::Read::chain(&trace[..], Broken), &mut recording).unwrap_err();
     assert!(matches!(error, Error::Read { offset, .. } if offset == trace.len() as u64));
-    assert!(recording.waves[&0].instructions.len() > 20_000 && !recording.waves[&0].end.unwrap().complete);
+    assert!(recording.waves[&0].instructions.len() > 20_000);
+    assert!(recording.waves == Recording::of(&trace, NoCode).waves);
 }

@@ -10,3 +10,4 @@ mod programs;
 mod properties;
 mod recording;
 mod reference;
+mod threads;

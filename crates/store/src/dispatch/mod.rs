@@ -289,7 +289,12 @@ impl Dispatch {
     pub fn decode<S: Sink + Send>(&self, new_sink: impl Fn(&Engine) -> S + Sync) -> Decoded<S> {
         let contents = self.source.contents();
         let decode = |(index, engine)| self.decode_engine(index, &contents, new_sink(engine));
-        let (engines, observed) = self.engines.par_iter().enumerate().with_max_len(1).map(decode).unzip();
+        // Even a single engine is decoded on the pool, so that its threads are the only ones.
+        let (engines, observed) = rayon::scope(|_| {
+            // The code is found once, not by each engine.
+            self.program();
+            self.engines.par_iter().enumerate().with_max_len(1).map(decode).unzip()
+        });
         self.finish(engines, observed, contents.doubts)
     }
 
@@ -385,7 +390,7 @@ impl Dispatch {
 
     pub(crate) fn share_threads(&mut self, capture_size: u64) {
         if let Some(Source::Raw(raw)) = Arc::get_mut(&mut self.source) {
-            raw.capture_size = capture_size;
+            raw.share_threads(capture_size);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use wavetap_core::{Cycle, Pc};
 use wavetap_decode::{
     CounterSample, Dispatch, Event, Listing, Occupancy, OtherSimdInstruction, RealtimeSample, ShaderData,
-    Sink, WavePiece,
+    Sink, Threads, WavePiece,
 };
 
 use crate::Doubt;
@@ -67,14 +67,9 @@ impl<'a> Observer<'a> {
             with_instructions: BTreeSet::new(),
         }
     }
-}
 
-impl Sink for Observer<'_> {
-    fn wants_timelines(&self) -> bool {
-        self.sink.wants_timelines()
-    }
-
-    fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+    /// Counts the piece's wave, and tells whether the sink is to get it.
+    fn admits(&mut self, piece: &WavePiece<'_>) -> bool {
         let entry = piece.wave.entry;
         if !piece.instructions.is_empty() {
             self.with_instructions.insert(piece.wave.id);
@@ -85,9 +80,28 @@ impl Sink for Observer<'_> {
         if self.answers.len() == MOST_KERNELS {
             self.answers.clear();
         }
-        if *self.answers.entry(entry).or_insert_with(|| (self.is_wanted)(entry)) {
+        *self.answers.entry(entry).or_insert_with(|| (self.is_wanted)(entry))
+    }
+}
+
+impl Sink for Observer<'_> {
+    fn wants_timelines(&self) -> bool {
+        self.sink.wants_timelines()
+    }
+
+    fn wave(&mut self, piece: &WavePiece<'_>, listing: &Listing) {
+        if self.admits(piece) {
             self.sink.wave(piece, listing);
         }
+    }
+
+    fn wants_wave_groups(&self) -> bool {
+        self.sink.wants_wave_groups()
+    }
+
+    fn wave_group(&mut self, pieces: &[WavePiece<'_>], listing: &Listing, threads: Threads) {
+        let admitted: Vec<_> = pieces.iter().copied().filter(|piece| self.admits(piece)).collect();
+        self.sink.wave_group(&admitted, listing, threads);
     }
 
     fn occupancy(&mut self, records: &[Occupancy]) {

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use wavetap_core::Generation;
 use wavetap_decode::{Decoder, Header, Sink};
 
 use super::code::{Bound, Candidates};
@@ -12,18 +11,12 @@ use super::{Engine, Outcome, Shared};
 use crate::layout::Found;
 use crate::{Doubt, Error, Extent, Note, Program, Progress};
 
-/// Below these a second thread costs more than it saves. On gfx9 more data passes between the two.
-const LEAST_PIPELINED_BYTES: u64 = 1 << 20;
-const LEAST_PIPELINED_GFX9_BYTES: u64 = 16 << 20;
-
 #[derive(Debug)]
 pub(super) struct Raw {
     /// In the order of the dispatch's engines.
     traces: Vec<Trace>,
     candidates: Candidates,
     bound: OnceLock<Bound>,
-    /// The size of all the traces that compete for threads.
-    pub capture_size: u64,
 }
 
 impl Raw {
@@ -31,14 +24,20 @@ impl Raw {
     pub fn open(found: &Found, shared: &Arc<Shared>) -> (Option<(Self, Vec<Engine>)>, Vec<Error>) {
         let checked = Checked::new(found.traces.iter().map(|(number, extent)| {
             let recorded_size = found.trace_sizes.get(number).copied();
-            (*number, Trace { extent: extent.clone(), in_memory: None, size: extent.size(), recorded_size })
+            (
+                *number,
+                Trace {
+                    extent: extent.clone(),
+                    in_memory: None,
+                    size: extent.size(),
+                    recorded_size,
+                    capture_size: None,
+                },
+            )
         }));
         let raw = checked.first.map(|header| {
             let candidates = Candidates::new(header, found, shared.clone());
-            (
-                Self { traces: checked.traces, candidates, bound: OnceLock::new(), capture_size: 0 },
-                checked.engines,
-            )
+            (Self { traces: checked.traces, candidates, bound: OnceLock::new() }, checked.engines)
         });
         (raw, checked.errors)
     }
@@ -46,15 +45,24 @@ impl Raw {
     pub fn in_memory(traces: Vec<Vec<u8>>, program: Program) -> (Self, Vec<Engine>, Vec<Error>) {
         let checked = Checked::new((0..).zip(traces).map(|(number, bytes)| {
             let extent = Extent::file(format!("trace {number}"));
-            (number, Trace { extent, size: bytes.len() as u64, in_memory: Some(bytes), recorded_size: None })
+            (
+                number,
+                Trace {
+                    extent,
+                    size: bytes.len() as u64,
+                    in_memory: Some(bytes),
+                    recorded_size: None,
+                    capture_size: None,
+                },
+            )
         }));
         let header = Header::new(program.generation(), 0, None);
-        let raw = Self {
-            capture_size: checked.traces.iter().map(|trace| trace.size).sum(),
+        let mut raw = Self {
             traces: checked.traces,
             candidates: Candidates::new(header, &Found::default(), Arc::default()),
             bound: Bound::new(program, None).into(),
         };
+        raw.share_threads(raw.size());
         (raw, checked.engines, checked.errors)
     }
 
@@ -67,7 +75,11 @@ impl Raw {
     }
 
     pub fn bound(&self) -> &Bound {
-        self.bound.get_or_init(|| self.candidates.bind(&self.traces))
+        // Binding may decode on the pool, and a thread that waits there takes other jobs. So it must hold no lock.
+        self.bound.get().unwrap_or_else(|| {
+            let bound = self.candidates.bind(&self.traces);
+            self.bound.get_or_init(|| bound)
+        })
     }
 
     pub fn program(&self) -> &Program {
@@ -93,7 +105,7 @@ impl Raw {
         let mut decoder = Decoder::new(|pc| program.line(pc))
             .target(program.target())
             .resynchronising(true)
-            .pipelined(self.leaves_a_thread_idle(trace));
+            .pipelined(trace.leaves_a_thread_idle());
         let mut reader = trace.reader(progress);
         let (summary, error) = match decoder.decode(&mut reader, sink) {
             Ok(summary) => (summary, None),
@@ -104,12 +116,9 @@ impl Raw {
         Outcome { listing: decoder.listing().clone(), summary, doubts, has_failed: error.is_some() }
     }
 
-    /// Whether the trace is well over one thread's share of the capture.
-    fn leaves_a_thread_idle(&self, trace: &Trace) -> bool {
-        let share = self.capture_size / rayon::current_num_threads() as u64;
-        let is_gfx9 = self.program().generation() == Generation::Gfx9;
-        let least = if is_gfx9 { LEAST_PIPELINED_GFX9_BYTES } else { LEAST_PIPELINED_BYTES };
-        trace.size >= least && trace.size > share + share / 2
+    /// Tells the traces the size of all those that compete for threads.
+    pub fn share_threads(&mut self, capture_size: u64) {
+        self.traces.iter_mut().for_each(|trace| trace.capture_size = Some(capture_size));
     }
 }
 

@@ -40,7 +40,9 @@ impl Survey {
         for trace in traces {
             let mut reader = trace.reader(&unwatched);
             let limit = if depth == Depth::Whole { u64::MAX } else { GLANCE_BYTES };
-            let decoded = Decoder::new(NoCode).decode(reader.by_ref().take(limit), &mut survey);
+            let mut decoder =
+                Decoder::new(NoCode).pipelined(depth == Depth::Whole && trace.leaves_a_thread_idle());
+            let decoded = decoder.decode(reader.by_ref().take(limit), &mut survey);
             survey.is_partial |= decoded.is_err() || reader.error().is_some();
             if depth == Depth::Glance && survey.saw_waves {
                 break;
@@ -77,7 +79,9 @@ pub(super) fn all_match(traces: &[Trace], objects: &Objects, concerned: &dyn Fn(
     let mut trial = Trial { concerned, failed: &failed, has_matched: false };
     for trace in traces {
         let reader = UntilFailed { reader: trace.reader(&unwatched), failed: &failed };
-        let summary = Decoder::new(|pc| objects.line(pc)).decode(reader, &mut trial);
+        let summary = Decoder::new(|pc| objects.line(pc))
+            .pipelined(trace.leaves_a_thread_idle())
+            .decode(reader, &mut trial);
         if failed.load(Relaxed) || !summary.is_ok_and(|summary| summary.waves_ended_in_mid_code == 0) {
             return false;
         }

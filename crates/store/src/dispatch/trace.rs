@@ -8,6 +8,8 @@ use crate::{Doubt, Error, Extent, Progress};
 
 /// Enough for a header and the first token.
 const HEADER_BYTES: u64 = 16;
+/// Below this, waking other threads costs more than they save.
+const LEAST_SHARED_BYTES: u64 = 1 << 20;
 
 #[derive(Debug)]
 pub(super) struct Trace {
@@ -18,9 +20,17 @@ pub(super) struct Trace {
     pub size: u64,
     /// What a manifest says that it has.
     pub recorded_size: Option<u64>,
+    /// The size of all the traces that compete for threads, once that is known.
+    pub capture_size: Option<u64>,
 }
 
 impl Trace {
+    /// Whether it is well over one thread's share of the capture.
+    pub fn leaves_a_thread_idle(&self) -> bool {
+        let share = self.capture_size.map(|size| size / rayon::current_num_threads() as u64);
+        self.size >= LEAST_SHARED_BYTES && share.is_some_and(|share| self.size > share + share / 2)
+    }
+
     pub fn reader<'a>(&'a self, progress: &'a Progress) -> Reader<'a> {
         let (source, error): (Box<dyn Read + Send>, _) = match &self.in_memory {
             Some(bytes) => (Box::new(bytes.as_slice()), None),

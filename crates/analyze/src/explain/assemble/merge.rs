@@ -70,7 +70,7 @@ impl Merged {
         self.simds.extend(fold.finish(summary.end));
         self.simds.sort_by_key(|simd| (simd.engine, simd.cu, simd.simd));
         self.waves.merge(&fold.waves);
-        self.covered += fold.coverage.finish();
+        self.covered += fold.coverages.kernel.finish();
         self.add_lines(&fold);
         self.add_edges(&fold);
         self.add_loops(&mut fold);
@@ -123,7 +123,7 @@ impl Merged {
 
     fn add_loops(&mut self, fold: &mut EngineFold<'_>) {
         let headers: Vec<Pc> = fold.loops.tallies.iter().map(|tally| tally.header).collect();
-        for tally in &mut fold.loops.tallies {
+        for tally in fold.loop_tallies() {
             let totals = self.loops.entry(tally.header).or_insert_with(|| LoopTotals {
                 latch: tally.latch,
                 parent: tally.nest.iter().nth_back(1).map(|&parent| headers[parent as usize]),
@@ -134,7 +134,9 @@ impl Merged {
             totals.iterations += tally.iterations;
             totals.durations.merge(&tally.durations);
             totals.phases.add(tally.phases);
-            totals.covered += tally.coverage.finish();
+        }
+        for (&id, coverage) in &mut fold.coverages.loops {
+            self.loops.entry(headers[id as usize]).and_modify(|totals| totals.covered += coverage.finish());
         }
     }
 

@@ -5,17 +5,24 @@ use std::ops::Range;
 
 use wavetap_decode::{Wave, WaveEnd};
 
-use super::exposure::{Exposure, Ledger};
+use super::exposure::{Activity, Exposure, Ledger};
 use crate::explain::{Cause, Execution, ExecutionSink};
+
+/// Executions are handed on in batches of at least this many.
+const BATCH: usize = 1024;
 
 #[derive(Default)]
 pub struct Backlog {
     exposure: Exposure,
+    /// That of the piece at hand.
+    activity: Activity,
     held: Held,
     /// Each piece of `held`: its wave, its length and the wave's end.
     pieces: VecDeque<(Wave, usize, Option<WaveEnd>)>,
     /// The executions that belong to `pieces`.
     in_pieces: usize,
+    /// The executions that the last batch left.
+    left: usize,
 }
 
 /// An execution has two tags, which count on from the first's and wrap: one for its idle time, and one for its stall.
@@ -46,13 +53,13 @@ impl Backlog {
         let tag = self.held.first_tag.wrapping_add(2 * self.held.executions.len() as u32) as usize;
         let start = execution.start.0 as u64;
         let (stall_start, issue_start) = (start + execution.idle, start + execution.idle + execution.stall);
-        self.exposure.lose(start..stall_start, tag, Cause::Idle);
-        self.exposure.lose(stall_start..issue_start, tag + 1, execution.stall_cause);
+        self.activity.lose(start..stall_start, tag, Cause::Idle);
+        self.activity.lose(stall_start..issue_start, tag + 1, execution.stall_cause);
         if execution.issue != 0 {
-            self.exposure.work(issue_start..issue_start + execution.issue);
+            self.activity.work(issue_start..issue_start + execution.issue);
         }
         if let Some(busy) = matrix {
-            self.exposure.work(busy);
+            self.activity.work(busy);
         }
         self.held.executions.push(execution);
     }
@@ -61,12 +68,15 @@ impl Backlog {
         let length =
             self.held.executions.len() - std::mem::replace(&mut self.in_pieces, self.held.executions.len());
         self.pieces.push_back((*wave, length, end));
+        self.exposure.add(&mut self.activity);
+        self.exposure.make_room(length);
     }
 
     /// Hands on what is certain, now and then. No more work will be reported before `horizon`.
-    pub fn advance(&mut self, horizon: u64, piece_length: usize, sink: &mut impl ExecutionSink) {
-        self.exposure.advance(horizon, piece_length, &mut self.held);
-        self.hand_on(sink);
+    pub fn advance(&mut self, horizon: u64, sink: &mut impl ExecutionSink) {
+        if self.held.executions.len() >= self.left + self.left / 2 + BATCH {
+            self.settle(horizon, sink);
+        }
     }
 
     /// The same at once.
@@ -91,5 +101,6 @@ impl Backlog {
         self.held.executions.drain(..handed);
         self.held.first_tag = self.held.first_tag.wrapping_add(2 * handed as u32);
         self.in_pieces -= handed;
+        self.left = self.in_pieces;
     }
 }

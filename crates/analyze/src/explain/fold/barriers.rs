@@ -58,8 +58,8 @@ pub struct Barriers {
 }
 
 impl Barriers {
-    pub fn add(&mut self, passage: Passage) {
-        self.open.push(passage);
+    pub fn add(&mut self, passages: &mut Vec<Passage>) {
+        self.open.append(passages);
     }
 
     /// Resolves a batch, if one is due. All barriers entered before `horizon` have been reported.

@@ -5,7 +5,7 @@ use std::ops::Range;
 const PAGE_WORDS: usize = 32;
 const PAGE_CYCLES: u64 = 64 * PAGE_WORDS as u64;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Page {
     number: u64,
     words: [u64; PAGE_WORDS],
@@ -13,26 +13,11 @@ struct Page {
 
 /// One bit for each cycle. Only the pages that hold work exist, so gaps in a trace cost nothing.
 #[derive(Debug, Default)]
-pub struct BusyCycles {
+pub struct Marks {
     /// In order of time.
     pages: Vec<Page>,
-    /// The page that was used last, which is nearly always the one needed next.
-    recent: usize,
     /// Marks that are not in a page yet, all within the word that has this number.
     unwritten: (u64, u64),
-}
-
-/// The bits of `cycles` that fall into the word in which it starts, and the start of the rest.
-#[inline]
-fn first_word(cycles: &Range<u64>) -> (u64, u64) {
-    let offset = cycles.start % 64;
-    let length = (cycles.end - cycles.start).min(64 - offset);
-    (u64::MAX >> (64 - length) << offset, cycles.start + length)
-}
-
-#[inline]
-fn ones(words: &[u64]) -> u64 {
-    words.iter().map(|word| u64::from(word.count_ones())).sum()
 }
 
 #[inline]
@@ -40,7 +25,20 @@ fn word_in_page(cycle: u64) -> usize {
     (cycle / 64) as usize % PAGE_WORDS
 }
 
-impl BusyCycles {
+/// The page with this number, which is added if it is missing, and its index. It is nearly always the last.
+#[inline(always)]
+fn page(pages: &mut Vec<Page>, number: u64) -> (usize, &mut Page) {
+    let index = match pages.last() {
+        Some(last) if last.number == number => pages.len() - 1,
+        _ => pages.binary_search_by_key(&number, |page| page.number).unwrap_or_else(|gap| {
+            pages.insert(gap, Page { number, words: [0; PAGE_WORDS] });
+            gap
+        }),
+    };
+    (index, &mut pages[index])
+}
+
+impl Marks {
     #[inline(always)]
     pub fn mark(&mut self, mut cycles: Range<u64>) {
         while !cycles.is_empty() {
@@ -48,9 +46,10 @@ impl BusyCycles {
                 self.write();
                 self.unwritten.0 = cycles.start / 64;
             }
-            let (bits, rest) = first_word(&cycles);
-            self.unwritten.1 |= bits;
-            cycles.start = rest;
+            let offset = cycles.start % 64;
+            let length = (cycles.end - cycles.start).min(64 - offset);
+            self.unwritten.1 |= u64::MAX >> (64 - length) << offset;
+            cycles.start += length;
         }
     }
 
@@ -58,64 +57,78 @@ impl BusyCycles {
     fn write(&mut self) {
         let (start, bits) = (self.unwritten.0 * 64, std::mem::take(&mut self.unwritten.1));
         if bits != 0 {
-            let number = start / PAGE_CYCLES;
-            if !self.seek(number) {
-                self.pages.insert(self.recent, Page { number, words: [0; PAGE_WORDS] });
-            }
-            self.pages[self.recent].words[word_in_page(start)] |= bits;
+            page(&mut self.pages, start / PAGE_CYCLES).1.words[word_in_page(start)] |= bits;
+        }
+    }
+}
+
+/// The marks of all waves.
+#[derive(Debug, Default)]
+pub struct BusyCycles {
+    pages: Vec<Page>,
+    /// For each page, the busy cycles in front of each word and of the page's end, forgotten ones included.
+    /// It lacks the pages from the first that has changed.
+    counts: Vec<[u64; PAGE_WORDS + 1]>,
+    /// The busy cycles of the pages that are gone.
+    pub forgotten: u64,
+}
+
+impl BusyCycles {
+    /// Takes all the marks.
+    pub fn add(&mut self, marks: &mut Marks) {
+        marks.write();
+        for Page { number, words } in marks.pages.drain(..) {
+            let (index, page) = page(&mut self.pages, number);
+            page.words.iter_mut().zip(words).for_each(|(word, more)| *word |= more);
+            self.counts.truncate(index);
         }
     }
 
+    /// Makes all that has been added count.
+    pub fn count_up(&mut self) {
+        for page in &self.pages[self.counts.len()..] {
+            let mut counts = [self.before_page(self.counts.len()); _];
+            for (index, word) in page.words.iter().enumerate() {
+                counts[index + 1] = counts[index] + u64::from(word.count_ones());
+            }
+            self.counts.push(counts);
+        }
+    }
+
+    fn before_page(&self, index: usize) -> u64 {
+        self.counts[..index].last().map_or(self.forgotten, |counts| counts[PAGE_WORDS])
+    }
+
+    /// For a time, the busy cycles before it. It is quickest if the times are close to each other.
     #[inline]
-    pub fn count(&mut self, mut cycles: Range<u64>) -> u64 {
-        if self.unwritten.1 != 0 {
-            self.write();
+    pub fn counter(&self) -> impl FnMut(u64) -> u64 {
+        let mut index = 0;
+        move |time| {
+            let is_its_page = |page: &&Page| page.number == time / PAGE_CYCLES;
+            let Some(page) = self.pages.get(index).filter(is_its_page).or_else(|| {
+                index = self.pages.partition_point(|page| page.number < time / PAGE_CYCLES);
+                self.pages.get(index).filter(is_its_page)
+            }) else {
+                return self.before_page(index);
+            };
+            let earlier_bits = page.words[word_in_page(time)] & !(u64::MAX << (time % 64));
+            self.counts[index][word_in_page(time)] + u64::from(earlier_bits.count_ones())
         }
-        let mut busy = 0;
-        while !cycles.is_empty() {
-            if !self.seek(cycles.start / PAGE_CYCLES) {
-                cycles.start = self.pages.get(self.recent).map_or(u64::MAX, |next| next.number * PAGE_CYCLES);
-                continue;
-            }
-            let words = &self.pages[self.recent].words[word_in_page(cycles.start)..];
-            let (bits, rest) = first_word(&cycles);
-            let whole = (words.len() - 1).min(((cycles.end - rest) / 64) as usize);
-            busy += ones(&[words[0] & bits]) + ones(&words[1..][..whole]);
-            cycles.start = rest + 64 * whole as u64;
-        }
-        busy
     }
 
-    /// Drops the pages that end by `time`, and counts their busy cycles.
+    /// Drops the pages that end by `time`, and returns where the rest begins.
     pub fn forget_before(&mut self, time: u64) -> u64 {
-        self.write();
+        self.count_up();
         let old = self.pages.partition_point(|page| page.number < time / PAGE_CYCLES);
-        self.pages.drain(..old).map(|page| ones(&page.words)).sum()
-    }
-
-    /// The start of the page that holds `time`.
-    pub fn page_start(time: u64) -> u64 {
+        self.forgotten = self.before_page(old);
+        self.pages.drain(..old);
+        self.counts.drain(..old);
         time - time % PAGE_CYCLES
     }
 
-    pub fn pages(&self) -> usize {
-        self.pages.len()
-    }
-
-    /// The start of the middle page.
-    pub fn middle(&self) -> Option<u64> {
-        Some(self.pages.get(self.pages.len() / 2)?.number * PAGE_CYCLES)
-    }
-
-    /// Points `recent` at the page, or at where it would go.
-    #[inline]
-    fn seek(&mut self, number: u64) -> bool {
-        if self.pages.get(self.recent).is_some_and(|page| page.number == number) {
-            return true;
-        }
-        let found = self.pages.binary_search_by_key(&number, |page| page.number);
-        self.recent = found.unwrap_or_else(|gap| gap);
-        found.is_ok()
+    /// A time behind which at most so many pages begin.
+    pub fn start_of_last(&self, pages: usize) -> u64 {
+        self.pages.iter().nth_back(pages).map_or(0, |page| (page.number + 1) * PAGE_CYCLES)
     }
 }
 
@@ -125,13 +138,15 @@ mod tests {
 
     #[test]
     fn overlapping_marks_count_once_across_pages_and_holes() {
-        let mut busy = BusyCycles::default();
+        let (mut busy, mut marks) = (BusyCycles::default(), Marks::default());
         let far = 1 << 40;
-        for cycles in [far..far + 7, 2000..2100, 2050..4200, 3..4] {
-            busy.mark(cycles);
+        for of_one_wave in [[far..far + 7, 2000..2100], [2050..4200, 3..4]] {
+            of_one_wave.into_iter().for_each(|cycles| marks.mark(cycles));
+            busy.add(&mut marks);
+            busy.count_up();
         }
-        assert_eq!(busy.count(0..far + 2), 1 + 2200 + 2);
-        assert_eq!(busy.count(4..2001), 1);
-        assert_eq!(busy.forget_before(u64::MAX), 1 + 2200 + 7);
+        assert_eq!([far + 2, 4, 2001, far / 2].map(busy.counter()), [1 + 2200 + 2, 1, 2, 1 + 2200]);
+        busy.forget_before(u64::MAX);
+        assert_eq!(busy.forgotten, 1 + 2200 + 7);
     }
 }

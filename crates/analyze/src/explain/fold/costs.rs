@@ -35,6 +35,8 @@ pub struct Row {
     pub hits: u64,
     cell_causes: [Cause; CELLS],
     cells: [Cycles; CELLS],
+    /// Cycles of issue that are taken back. Another thread's row may have been charged with them.
+    pub refunded: u64,
     pub grouped: Grouped,
     /// The waits that were for this instruction. It is rarely more than one or two, however many
     /// instructions a wait retires, so a search is quick.
@@ -90,6 +92,7 @@ impl Default for Row {
             hits: 0,
             cell_causes: [Cause::Idle; CELLS],
             cells: Default::default(),
+            refunded: 0,
             grouped: Grouped::default(),
             waits: Vec::new(),
             least_spacing: None,
@@ -113,16 +116,26 @@ impl Row {
         *exposed = exposed.saturating_add(cycles);
     }
 
-    /// Takes back up to `cycles` of issue, and says how many.
-    pub fn refund_issue(&mut self, cycles: u64) -> u64 {
-        let issue = &mut self.cells[cell_of(Cause::IssueValu)].total;
-        let refund = cycles.min(*issue);
-        *issue -= refund;
-        refund
+    /// Adds another thread's sums for the same line.
+    pub fn merge(&mut self, other: Self) {
+        self.hits += other.hits;
+        for (cell, more) in other.cells.into_iter().enumerate() {
+            self.cells[cell] += more;
+            self.cell_causes[cell] =
+                if more.total == 0 { self.cell_causes[cell] } else { other.cell_causes[cell] };
+        }
+        add(&mut self.refunded, other.refunded);
+        self.grouped += &other.grouped;
+        self.waits.extend(other.waits);
+        self.least_spacing = self.least_spacing.into_iter().chain(other.least_spacing).min();
+        self.details.add(&other.details);
     }
 
     pub fn add_to(&self, causes: &mut Causes) {
-        let used = self.cell_causes.iter().zip(self.cells).filter(|(_, cycles)| *cycles != Cycles::default());
+        let mut cells = self.cells;
+        let issue = &mut cells[cell_of(Cause::IssueValu)].total;
+        *issue = issue.saturating_sub(self.refunded);
+        let used = self.cell_causes.iter().zip(cells).filter(|(_, cycles)| *cycles != Cycles::default());
         used.for_each(|(&cause, cycles)| causes[cause] += cycles);
     }
 }
@@ -170,6 +183,7 @@ impl Edge {
     }
 
     pub fn merge(&mut self, other: &Self) {
+        self.cause = self.cause.min(other.cause);
         self.retired.add(other.retired);
         self.blamed.add(other.blamed);
         self.cycles = self.cycles.saturating_add(other.cycles);
@@ -199,5 +213,8 @@ fn edge<'r>(rows: &'r mut [Row], operation: &Awaited, wait: &Step<'_>) -> &'r mu
         waits.push((wait.row, Edge::new(operation.cause)));
         waits.len() - 1
     });
-    &mut waits[index].1
+    // An instruction can count on two counters, and the order in which waves are met must not matter.
+    let edge = &mut waits[index].1;
+    edge.cause = edge.cause.min(operation.cause);
+    edge
 }

@@ -1,5 +1,6 @@
 //! For how long the SIMDs and their compute unit were in one part of the code, and had a load in flight there.
 
+use std::collections::BTreeMap;
 use std::ops::{AddAssign, Range};
 
 use super::costs::add;
@@ -10,7 +11,7 @@ use crate::explain::replay::Step;
 const LONGEST_MATRIX_QUEUE: u64 = 512;
 
 /// Where a wave sits, and what it has under way.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Seat {
     pub simd: usize,
     /// No wave will report anything before this time.
@@ -32,6 +33,34 @@ impl Seat {
         let start = self.matrix_free.clamp(step.issued, step.issued + LONGEST_MATRIX_QUEUE);
         self.matrix_free = start + u64::from(step.matrix_cycles);
         start..self.matrix_free
+    }
+}
+
+/// A stretch for which a wave was in one part of the code.
+#[derive(Debug)]
+pub struct Stay {
+    /// The index of a loop's tally, or none for the whole kernel.
+    pub in_loop: Option<u32>,
+    pub cycles: Range<u64>,
+    pub seat: Seat,
+    /// It lasts until the wave's last load arrived, and a longer stay will count all but that load.
+    pub ends_loads: bool,
+}
+
+/// The coverage of the kernel and of each loop.
+#[derive(Debug, Default)]
+pub struct Coverages {
+    pub kernel: Coverage,
+    pub loops: BTreeMap<u32, Coverage>,
+    pub uncounted: Vec<Stay>,
+}
+
+impl Coverages {
+    pub fn count(&mut self) {
+        for Stay { in_loop, cycles, seat, ends_loads } in self.uncounted.drain(..) {
+            let coverage = in_loop.map_or(&mut self.kernel, |id| self.loops.entry(id).or_default());
+            if ends_loads { coverage.end_loads(cycles, &seat) } else { coverage.add(cycles, &seat) }
+        }
     }
 }
 
@@ -63,8 +92,7 @@ pub struct Covered {
 }
 
 impl Coverage {
-    /// Counts a stretch for which a wave was here.
-    pub fn add(&mut self, cycles: Range<u64>, seat: &Seat) {
+    fn add(&mut self, cycles: Range<u64>, seat: &Seat) {
         if self.simds.len() <= seat.simd {
             self.simds.resize(seat.simd + 1, Presence::default());
         }
@@ -74,8 +102,7 @@ impl Coverage {
         self.add_loading(cycles, seat);
     }
 
-    /// Counts the part of a stretch, not yet added, up to the arrival of the wave's last load.
-    pub fn end_loads(&mut self, cycles: Range<u64>, seat: &Seat) {
+    fn end_loads(&mut self, cycles: Range<u64>, seat: &Seat) {
         self.round_trips += 1;
         self.add_loading(cycles, seat);
     }

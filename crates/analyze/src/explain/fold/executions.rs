@@ -233,10 +233,9 @@ impl<S: ExecutionSink> Sink for ExecutionFold<'_, S> {
         let neighbours = self.live.iter().filter(|live| simd_of(&live.wave) == simd);
         let horizon = neighbours.map(|live| live.replay.reached()).fold(self.settled, u64::min);
         let backlog = self.simds.entry(simd).or_default();
-        backlog.advance(horizon, piece.instructions.len(), &mut self.sink);
+        backlog.advance(horizon, &mut self.sink);
 
         let LiveWave { replay, state, .. } = &mut self.live[index];
-        state.loops.seat.horizon = horizon;
         let mut records = (0..).zip(piece.instructions);
         replay.feed(piece, listing, &mut self.facts, |step| {
             let mut execution = state.execution(step, &self.lines, &mut self.loops);
@@ -250,6 +249,7 @@ impl<S: ExecutionSink> Sink for ExecutionFold<'_, S> {
         if let Some(end) = piece.end {
             state.loops.finish(replay.reached(), end.complete, &mut self.loops.tallies);
         }
+        state.loops.stays.clear();
         let iteration = |(id, number, cycles): Lap| {
             let in_loop = *self.loop_indices.get(&self.loops.tallies[id as usize].header)?;
             Some(Iteration {

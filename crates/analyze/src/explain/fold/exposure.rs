@@ -5,17 +5,17 @@
 
 use std::ops::Range;
 
-use super::busy::BusyCycles;
+use super::busy::{BusyCycles, Marks};
 use super::costs::Row;
 use crate::explain::Cause;
 
-/// Stretches are resolved in batches of at least this many.
-const BATCH: usize = 1024;
-/// While a sleeping wave holds the others up, this much is kept, which is 10 MB. Then it is left behind.
-const MOST_STRETCHES: usize = 1 << 18;
-const MOST_PAGES: usize = 1 << 14;
+/// While a sleeping wave holds the others up, this much is kept, which is 8 MB. Then it is left behind.
+const MOST_STRETCHES: usize = 1 << 17;
+const MOST_PAGES: usize = 1 << 13;
+/// Lists are used again, as long as they have no more room than this together.
+const MOST_SPARE_STRETCHES: usize = 1 << 19;
 /// Decoded output delivers each wave whole, so there must be room for the stretches of a full SIMD's pieces.
-const ROOM_IN_PIECES: usize = 64;
+const ROOM_IN_PIECES: usize = 32;
 /// No instruction works for longer. It bounds what a corrupt duration can cost.
 const LONGEST_WORK: u64 = 512;
 
@@ -32,26 +32,21 @@ impl Ledger for Vec<Row> {
 }
 
 #[derive(Debug)]
-struct Stretch {
+pub struct Stretch {
     cycles: Range<u64>,
     row: u32,
     cause: Cause,
 }
 
+/// When one piece of a wave worked, and which cycles it lost.
 #[derive(Debug, Default)]
-pub struct Exposure {
-    busy: BusyCycles,
-    open: Vec<Stretch>,
-    /// The stretches and the pages that the last batch left.
-    left: (usize, usize),
-    longest_piece: usize,
-    /// The bitmap is gone before this time.
-    forgotten: u64,
-    /// The busy cycles that it had there.
-    forgotten_busy: u64,
+pub struct Activity {
+    busy: Marks,
+    /// In order of time.
+    lost: Vec<Stretch>,
 }
 
-impl Exposure {
+impl Activity {
     #[inline(always)]
     pub fn work(&mut self, cycles: Range<u64>) {
         self.busy.mark(cycles.start..cycles.end.min(cycles.start + LONGEST_WORK));
@@ -60,63 +55,125 @@ impl Exposure {
     #[inline]
     pub fn lose(&mut self, cycles: Range<u64>, row: usize, cause: Cause) {
         // Whether a stretch is empty cannot be predicted, so it is pushed anyway and then dropped.
-        let kept = self.open.len() + usize::from(!cycles.is_empty());
-        self.open.push(Stretch { cycles, row: row as u32, cause });
-        self.open.truncate(kept);
+        let kept = self.lost.len() + usize::from(!cycles.is_empty());
+        self.lost.push(Stretch { cycles, row: row as u32, cause });
+        self.lost.truncate(kept);
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Exposure {
+    past: Past,
+    /// A list for each piece, in the order in which they came.
+    open: Vec<Vec<Stretch>>,
+    spare: Vec<Vec<Stretch>>,
+    longest_piece: usize,
+}
+
+/// The work up to a time at which all waves have arrived.
+#[derive(Debug, Default)]
+struct Past {
+    busy: BusyCycles,
+    /// The bitmap is gone before this time.
+    start: u64,
+    end: u64,
+}
+
+/// The stretches of one piece, which can be resolved beside those of the others.
+pub struct Due<'a> {
+    past: &'a Past,
+    stretches: &'a mut Vec<Stretch>,
+}
+
+impl Exposure {
+    /// Leaves the activity empty, for another piece.
+    pub fn add(&mut self, activity: &mut Activity) {
+        self.past.busy.add(&mut activity.busy);
+        if !activity.lost.is_empty() {
+            self.open.push(std::mem::replace(&mut activity.lost, self.spare.pop().unwrap_or_default()));
+        }
     }
 
-    /// Resolves a batch, if one is due. No more work will be reported before `horizon`.
-    pub fn advance(&mut self, horizon: u64, piece_length: usize, rows: &mut impl Ledger) {
+    /// Notes that other waves' pieces may be as far out of step as one of this length.
+    pub fn make_room(&mut self, piece_length: usize) {
         self.longest_piece = self.longest_piece.max(piece_length);
-        let room = MOST_STRETCHES.max(ROOM_IN_PIECES * self.longest_piece);
-        let is_due = self.open.len() >= (2 * self.left.0 + BATCH).min(room)
-            || self.busy.pages() >= (2 * self.left.1 + BATCH / 8).min(MOST_PAGES);
-        if !is_due {
-            return;
-        }
-        self.resolve(horizon, rows);
-        if self.open.len() > room / 2 {
-            let mut ends: Vec<u64> = self.open.iter().map(|stretch| stretch.cycles.end).collect();
-            self.resolve(*ends.select_nth_unstable(self.open.len() / 2).1, rows);
-        }
-        if self.busy.pages() > MOST_PAGES / 2 {
-            self.resolve(self.busy.middle().unwrap_or(horizon), rows);
-        }
-        self.left = (self.open.len(), self.busy.pages());
+    }
+
+    /// What can be resolved, given that no more work will be reported before `horizon`.
+    pub fn due(&mut self, horizon: u64) -> impl Iterator<Item = Due<'_>> {
+        self.tidy();
+        self.past.end = self.past.end.max(self.bounded(horizon));
+        let past = &self.past;
+        let due = self.open.iter_mut().filter(|stretches| stretches[0].cycles.start < past.end);
+        due.map(move |stretches| Due { past, stretches })
+    }
+
+    /// Resolves all that is due.
+    pub fn resolve(&mut self, horizon: u64, rows: &mut impl Ledger) {
+        self.due(horizon).for_each(|due| due.resolve(rows));
     }
 
     /// Resolves what is left, and gives the SIMD's busy cycles.
     pub fn finish(&mut self, rows: &mut impl Ledger) -> u64 {
         self.resolve(u64::MAX, rows);
-        self.forgotten_busy
+        self.tidy();
+        self.past.busy.forgotten
     }
 
-    /// The row of the earliest stretch that is not yet resolved.
+    /// The row of the first stretch that is not yet resolved.
     pub fn oldest_open(&self) -> Option<u32> {
-        self.open.first().map(|stretch| stretch.row)
+        self.open.iter().flatten().next().map(|stretch| stretch.row)
     }
 
-    /// Resolves all that lies before `horizon`.
-    pub fn resolve(&mut self, horizon: u64, rows: &mut impl Ledger) {
-        let Self { busy, open, forgotten, forgotten_busy, .. } = self;
-        let horizon = horizon.max(*forgotten);
-        open.retain_mut(|Stretch { cycles, row, cause }| {
-            let end = cycles.end.min(horizon);
-            if cycles.start < end {
-                let mut covered = busy.count(cycles.start.max(*forgotten)..end);
-                if cycles.start < *forgotten {
-                    // The wave was left behind: take the SIMD to have been as busy as on average.
-                    let unseen = end.min(*forgotten) - cycles.start;
-                    covered += (unseen as f64 * *forgotten_busy as f64 / *forgotten as f64) as u64;
-                }
-                let exposed = (end - cycles.start).saturating_sub(covered);
-                rows.expose(*row, *cause, exposed);
-                cycles.start = end;
+    /// Forgets what has been resolved.
+    fn tidy(&mut self) {
+        self.spare.extend(self.open.extract_if(.., |stretches| stretches.is_empty()));
+        if self.spare.iter().map(Vec::capacity).sum::<usize>() > MOST_SPARE_STRETCHES {
+            self.spare.clear();
+        }
+        self.past.start = self.past.busy.forget_before(self.past.end);
+    }
+
+    /// The horizon, or a later time if too much lies behind it.
+    fn bounded(&self, horizon: u64) -> u64 {
+        let room = MOST_STRETCHES.max(ROOM_IN_PIECES * self.longest_piece);
+        let behind =
+            self.open.iter().map(|all| &all[all.partition_point(|stretch| stretch.cycles.end <= horizon)..]);
+        let (count, horizon) = (
+            behind.clone().map(<[_]>::len).sum::<usize>(),
+            horizon.max(self.past.busy.start_of_last(MOST_PAGES)),
+        );
+        if count <= room {
+            return horizon;
+        }
+        let mut ends: Vec<u64> = behind.flatten().map(|stretch| stretch.cycles.end).collect();
+        horizon.max(*ends.select_nth_unstable(count - room / 2).1)
+    }
+}
+
+impl Due<'_> {
+    pub fn resolve(self, rows: &mut impl Ledger) {
+        let (&Past { ref busy, start, end }, stretches) = (self.past, self.stretches);
+        let (mut busy_before, due) =
+            (busy.counter(), stretches.partition_point(|stretch| stretch.cycles.start < end));
+        for Stretch { cycles, row, cause } in &stretches[..due] {
+            let cycles = cycles.start..cycles.end.min(end);
+            let earlier = busy_before(cycles.start);
+            let mut covered = busy_before(cycles.end) - earlier;
+            if cycles.start < start {
+                // The wave was left behind: take the SIMD to have been as busy as on average.
+                let unseen = cycles.end.min(start) - cycles.start;
+                covered += (unseen as f64 * busy.forgotten as f64 / start as f64) as u64;
             }
-            !cycles.is_empty()
-        });
-        *forgotten_busy += busy.forget_before(horizon);
-        *forgotten = BusyCycles::page_start(horizon);
+            rows.expose(*row, *cause, (cycles.end - cycles.start).saturating_sub(covered));
+        }
+        let unfinished = stretches[..due].last_mut().filter(|last| last.cycles.end > end);
+        let finished = due
+            - unfinished.map_or(0, |last| {
+                last.cycles.start = end;
+                1
+            });
+        stretches.drain(..finished);
     }
 }
 
@@ -128,14 +185,18 @@ mod tests {
     #[test]
     fn a_sleeping_wave_does_not_make_memory_grow() {
         let (mut exposure, mut rows) = (Exposure::default(), vec![Row::default()]);
-        let rounds = 3 * MOST_STRETCHES as u64;
-        for start in (0..rounds).map(|round| round * 16) {
-            exposure.work(start..start + 4);
-            exposure.lose(start + 4..start + 16, 0, Cause::WaitLds);
-            exposure.advance(0, 1, &mut rows);
-            assert!(exposure.open.len() <= MOST_STRETCHES);
+        let (mut activity, rounds) = (Activity::default(), 6 * MOST_STRETCHES as u64);
+        for piece in (0..rounds).step_by(1024) {
+            for start in (piece..piece + 1024).map(|round| round * 16) {
+                activity.work(start..start + 4);
+                activity.lose(start + 4..start + 16, 0, Cause::WaitLds);
+            }
+            exposure.add(&mut activity);
+            exposure.resolve(0, &mut rows);
+            assert!(exposure.open.iter().map(Vec::len).sum::<usize>() <= MOST_STRETCHES);
         }
-        exposure.lose(0..rounds * 16, 0, Cause::Barrier);
+        activity.lose(0..rounds * 16, 0, Cause::Barrier);
+        exposure.add(&mut activity);
         assert_eq!(exposure.finish(&mut rows), rounds * 4);
 
         let mut causes = Causes::default();

@@ -9,7 +9,7 @@ use wavetap_decode::Line;
 use wavetap_isa::flow::Graph;
 use wavetap_store::Program;
 
-use super::coverage::{Coverage, Seat};
+use super::coverage::{Seat, Stay};
 use crate::explain::Phases;
 use crate::explain::distribution::Samples;
 use crate::explain::graphs::Graphs;
@@ -38,7 +38,6 @@ pub struct LoopTally {
     pub iterations: u64,
     pub durations: Samples,
     pub phases: Phases,
-    pub coverage: Coverage,
 }
 
 /// The loops that the waves of one trace have reached.
@@ -125,6 +124,8 @@ pub struct WaveLoops {
     last_exits: Vec<Option<u64>>,
     /// Filled if it is set.
     pub laps: Option<Vec<Lap>>,
+    /// Whoever feeds the wave takes these away.
+    pub stays: Vec<Stay>,
 }
 
 impl WaveLoops {
@@ -156,16 +157,16 @@ impl WaveLoops {
     /// Counts the time so far, so that a wave which never leaves its loop holds nothing up.
     pub fn pause(&mut self, now: u64, tallies: &mut [LoopTally]) {
         for visit in &mut self.visits {
-            tallies[visit.id as usize].count(visit.counted..now, &self.seat);
+            add(&mut tallies[visit.id as usize].phases.inside, visit.counted..now);
+            self.stays.push(visit.stay(now, self.seat));
             visit.counted = now;
         }
     }
 
     /// Notes that the wave's last load in flight has arrived.
-    pub fn end_loads(&mut self, now: u64, tallies: &mut [LoopTally]) {
-        for visit in &self.visits {
-            tallies[visit.id as usize].coverage.end_loads(visit.counted..now, &self.seat);
-        }
+    pub fn end_loads(&mut self, now: u64) {
+        self.stays
+            .extend(self.visits.iter().map(|visit| Stay { ends_loads: true, ..visit.stay(now, self.seat) }));
     }
 
     pub fn finish(&mut self, end: u64, is_complete: bool, tallies: &mut [LoopTally]) {
@@ -238,7 +239,8 @@ impl WaveLoops {
     fn leave_all_but(&mut self, kept: usize, now: u64, tallies: &mut [LoopTally]) {
         for visit in self.visits.drain(kept..) {
             let tally = &mut tallies[visit.id as usize];
-            tally.count(visit.counted..now, &self.seat);
+            add(&mut tally.phases.inside, visit.counted..now);
+            self.stays.push(visit.stay(now, self.seat));
             if let Some(start) = visit.iteration_start {
                 tally.durations.add(now.saturating_sub(start));
                 self.laps.iter_mut().for_each(|laps| laps.push((visit.id, visit.begun - 1, start..now)));
@@ -248,10 +250,9 @@ impl WaveLoops {
     }
 }
 
-impl LoopTally {
-    fn count(&mut self, inside: Range<u64>, seat: &Seat) {
-        add(&mut self.phases.inside, inside.clone());
-        self.coverage.add(inside, seat);
+impl Visit {
+    fn stay(&self, now: u64, seat: Seat) -> Stay {
+        Stay { in_loop: Some(self.id), cycles: self.counted..now, seat, ends_loads: false }
     }
 }
 

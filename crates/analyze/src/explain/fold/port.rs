@@ -10,10 +10,17 @@ const BATCH: usize = 1024;
 const MOST_ACCESSES: usize = 1 << 19;
 
 #[derive(Clone, Copy, Debug)]
-struct Access {
+pub struct Access {
     issued: u64,
     stall: u32,
     row: u32,
+}
+
+impl Access {
+    #[inline]
+    pub fn of(step: &Step<'_>) -> Self {
+        Self { issued: step.issue_start(), stall: step.stall as u32, row: step.row as u32 }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -26,9 +33,8 @@ pub struct Port {
 }
 
 impl Port {
-    #[inline]
-    pub fn add(&mut self, step: &Step<'_>) {
-        self.open.push(Access { issued: step.issue_start(), stall: step.stall as u32, row: step.row as u32 });
+    pub fn add(&mut self, accesses: &mut Vec<Access>) {
+        self.open.append(accesses);
     }
 
     /// Resolves a batch, if one is due. No more accesses will be reported before `horizon`.
@@ -47,8 +53,11 @@ impl Port {
     }
 
     fn resolve(&mut self, horizon: u64, rows: &mut [Row]) {
-        // Each wave's accesses are in order already, which the stable sort makes use of.
-        self.open.sort_by_key(|access| access.issued);
+        // Each wave's accesses are in order already, which the stable sort makes use of. Of two that issue together,
+        // the one that has waited longer was next in line.
+        self.open.sort_by_key(|access| {
+            u128::from(access.issued) << 64 | u128::from(!access.stall) << 32 | u128::from(access.row)
+        });
         let passed = self.open.partition_point(|access| access.issued < horizon);
         for access in self.open.drain(..passed) {
             let Some(gap) = access.issued.checked_sub(self.latest) else { continue };

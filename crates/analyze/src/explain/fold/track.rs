@@ -2,30 +2,34 @@
 
 use wavetap_decode::{Category, Wave};
 
-use super::approach::Approach;
-use super::barriers::Barriers;
+use super::approach::{Approach, Passage};
 use super::costs::{self, Row};
-use super::coverage::Coverage;
-use super::exposure::Exposure;
+use super::coverage::Stay;
+use super::exposure::Activity;
 use super::loops::{LoopTally, Spot, WaveLoops};
-use super::port::Port;
+use super::port::Access;
 use super::waves::{CauseCycles, FinishedWave};
 use crate::explain::hardware::access::Traffic;
 use crate::explain::replay::{Role, Step, cycles};
 use crate::explain::{Cause, WaveCost};
 
-/// What the waves of an engine share.
+/// What one piece of a wave leaves for the analyses across waves.
+#[derive(Debug, Default)]
+pub struct Journal {
+    pub activity: Activity,
+    pub passages: Vec<Passage>,
+    pub lds: Vec<Access>,
+    pub address_path: Vec<Access>,
+    /// The cycles from the arrival of its last load to its next load.
+    pub between_loads: u64,
+}
+
+/// What a piece is folded into.
 pub struct Tables<'a> {
     pub rows: &'a mut [Row],
     pub spots: &'a [Spot],
     pub loops: &'a mut [LoopTally],
-    pub barriers: &'a mut Barriers,
-    /// That of the wave's SIMD.
-    pub exposure: &'a mut Exposure,
-    /// That of the whole kernel.
-    pub coverage: &'a mut Coverage,
-    pub lds: &'a mut Port,
-    pub address_path: &'a mut Port,
+    pub journal: &'a mut Journal,
     pub barrier_has_message: bool,
 }
 
@@ -81,7 +85,7 @@ impl Track {
     #[inline(always)]
     pub fn step(&mut self, step: &Step<'_>, tables: &mut Tables<'_>) {
         self.loops.step(step, tables.spots[step.row], tables.loops);
-        self.charge(step, &mut tables.rows[step.row], tables.exposure);
+        self.charge(step, &mut tables.rows[step.row], &mut tables.journal.activity);
         self.note_first_pass(step, tables.rows);
         if step.matrix_cycles != 0 {
             self.use_matrix_unit(step, tables);
@@ -94,7 +98,7 @@ impl Track {
             Role::End => self.wait(step, None, tables),
             Role::Call | Role::Return => self.loops.change_function(step, tables.loops),
             Role::Unmatched => {
-                self.end_loads(step.start.0 as u64, tables);
+                self.end_loads(step.start.0 as u64);
                 self.loops.change_function(step, tables.loops);
             }
             Role::Sleep(_) => {}
@@ -103,14 +107,25 @@ impl Track {
     }
 
     /// Counts the time in the kernel up to `now`, where a piece ended.
-    pub fn end_piece(&mut self, now: u64, coverage: &mut Coverage) {
-        coverage.add(std::mem::replace(&mut self.piece_start, now)..now, &self.loops.seat);
+    pub fn end_piece(&mut self, now: u64) {
+        self.stay_until(now, false);
+        self.piece_start = now;
+    }
+
+    fn stay_until(&mut self, now: u64, ends_loads: bool) {
+        self.loops.stays.push(Stay {
+            in_loop: None,
+            cycles: self.piece_start..now,
+            seat: self.loops.seat,
+            ends_loads,
+        });
     }
 
     /// Takes back the last issue's cycles as far as they outlasted the wave, and says how many.
     pub fn refund(&mut self, overrun: u64, rows: &mut [Row]) -> u64 {
         let (row, cause, cycles) = self.last_issue;
-        let refund = rows[row].refund_issue(overrun.min(cycles));
+        let refund = overrun.min(cycles);
+        costs::add(&mut rows[row].refunded, refund);
         self.causes[cause as usize] -= refund;
         refund
     }
@@ -127,7 +142,7 @@ impl Track {
     }
 
     #[inline(always)]
-    fn charge(&mut self, step: &Step<'_>, row: &mut Row, exposure: &mut Exposure) {
+    fn charge(&mut self, step: &Step<'_>, row: &mut Row, activity: &mut Activity) {
         row.hits += u64::from(step.is_hit);
         row.grouped.add(self.group, step.idle + step.stall + step.issue);
         let mut spend = |cause: Cause, total: u64| {
@@ -135,12 +150,14 @@ impl Track {
             self.causes[cause as usize] += total;
         };
         spend(Cause::Idle, step.idle);
-        spend(step.stall_cause, step.stall);
-        exposure.lose(step.start.0 as u64..step.stall_start(), step.row, Cause::Idle);
-        exposure.lose(step.stall_start()..step.issue_start(), step.row, step.stall_cause);
+        activity.lose(step.start.0 as u64..step.stall_start(), step.row, Cause::Idle);
+        if step.stall != 0 {
+            spend(step.stall_cause, step.stall);
+            activity.lose(step.stall_start()..step.issue_start(), step.row, step.stall_cause);
+        }
         if step.issue != 0 {
             spend(step.issue_cause, step.issue);
-            exposure.work(step.issue_start()..step.end());
+            activity.work(step.issue_start()..step.end());
             self.last_issue = (step.row, step.issue_cause, step.issue);
         }
     }
@@ -167,7 +184,7 @@ impl Track {
         self.approach.arrive(step);
         let is_message = tables.barrier_has_message && step.category == Category::Message;
         if !is_message && matches!(step.role, Role::Barrier) {
-            tables.barriers.add(self.approach.leave(step, &self.wave, &self.causes));
+            tables.journal.passages.push(self.approach.leave(step, &self.wave, &self.causes));
         }
     }
 
@@ -175,9 +192,9 @@ impl Track {
     fn access(&mut self, step: &Step<'_>, tables: &mut Tables<'_>) {
         if step.traffic.uses_lds() {
             self.loads.were_spared &= step.traffic != Traffic::LdsRead;
-            tables.lds.add(step);
+            tables.journal.lds.push(Access::of(step));
         } else if step.traffic.uses_address_path() {
-            tables.address_path.add(step);
+            tables.journal.address_path.push(Access::of(step));
         }
         if step.traffic.is_load() {
             self.loads.newest = step.ordinal;
@@ -185,7 +202,7 @@ impl Track {
                 let now = step.issue_start();
                 self.loops.seat.loading_since = Some(now);
                 let gap = self.loads.none_since.map_or(0, |since| now.saturating_sub(since));
-                costs::add(&mut tables.coverage.between_loads, gap);
+                costs::add(&mut tables.journal.between_loads, gap);
             }
         }
     }
@@ -204,17 +221,17 @@ impl Track {
         }
         if self.loops.seat.loading_since.is_some() {
             if step.retired.iter().any(|operation| operation.ordinal == self.loads.newest) {
-                self.end_loads(step.end(), tables);
+                self.end_loads(step.end());
             } else if loads_left.is_some() {
                 self.loads.were_spared = true;
             }
         }
     }
 
-    fn end_loads(&mut self, now: u64, tables: &mut Tables<'_>) {
+    fn end_loads(&mut self, now: u64) {
         if self.loops.seat.loading_since.is_some() {
-            self.loops.end_loads(now, tables.loops);
-            tables.coverage.end_loads(self.piece_start..now, &self.loops.seat);
+            self.loops.end_loads(now);
+            self.stay_until(now, true);
             self.loops.seat.loading_since = None;
             (self.loads.none_since, self.loads.were_spared) = (Some(now), false);
         }
@@ -222,7 +239,7 @@ impl Track {
 
     fn use_matrix_unit(&mut self, step: &Step<'_>, tables: &mut Tables<'_>) {
         self.matrix_cycles += u64::from(step.matrix_cycles);
-        tables.exposure.work(self.loops.seat.occupy_matrix(step));
+        tables.journal.activity.work(self.loops.seat.occupy_matrix(step));
         if let Some((row, issued)) = self.last_matrix.replace((step.row, step.issued)) {
             let least = &mut tables.rows[row].least_spacing;
             *least = Some(step.issued.saturating_sub(issued).min(least.unwrap_or(u64::MAX)));

@@ -172,9 +172,20 @@ impl WaveReplay {
         piece: &WavePiece<'_>,
         listing: &Listing,
         facts: &mut LineFacts<'_>,
-        mut each: impl FnMut(&Step<'_>),
+        each: impl FnMut(&Step<'_>),
     ) {
         facts.update(listing);
+        self.feed_known(piece, facts, each);
+    }
+
+    /// The same, where `facts` has learnt the piece's lines.
+    #[inline]
+    pub(super) fn feed_known(
+        &mut self,
+        piece: &WavePiece<'_>,
+        facts: &LineFacts<'_>,
+        mut each: impl FnMut(&Step<'_>),
+    ) {
         let timing = facts.timing;
         let end = piece.end.map(|end| end.time);
         let limit = end.map_or(u64::MAX, cycles);

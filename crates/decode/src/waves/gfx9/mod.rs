@@ -1,262 +1,195 @@
 //! The wave rules of gfx9, which traces all four SIMDs of one compute unit.
+//!
+//! An instruction's duration depends on a rotation that all waves move on. So a round has three steps: each slot
+//! pairs its tokens, the rotation is followed through the few that can move it, and each slot times its instructions.
 
+mod events;
 pub mod opcode;
+mod pairing;
+mod plain;
+mod rotation;
+mod slot;
+mod tag;
+mod timing;
 mod wave;
 
 use wavetap_core::{Cycle, GpuAddress, WavePlace};
 
-use self::wave::{Gfx9Wave, Phase};
+pub use self::events::apply_command;
+use self::plain::Block;
+use self::rotation::Rotation;
+use self::slot::{Action, Gfx9Slot, Setting};
+use super::orders::Orders;
 use super::track::Track;
-use super::{HandOn, SLOTS, WaveRules};
-use crate::cpu::accelerated;
-use crate::engine::{Engine, Launch, Pipe, register};
-use crate::token::{
-    Bits, Field, Fields, GFX9, GFX9_SLOTS_PER_SIMD, Layout, Scanned, TokenKind, gfx9_misc, gfx9_prefix,
-};
-use crate::{CounterSample, Event, EventKind, ShaderData};
+use super::{HandOn, SLOTS, Slots, WaveRules};
+use crate::engine::{Engine, Launch, Pipe};
+use crate::scan::{INSTS, Rare, Round, Turn};
+use crate::token::{Field, Fields, GFX9, GFX9_SLOTS_PER_SIMD, TokenKind, gfx9_misc};
+use crate::{EventKind, ShaderData};
 
-const INST: &Layout = GFX9.layout(gfx9_prefix::INST);
-const ISSUE: &Layout = GFX9.layout(gfx9_prefix::ISSUE);
-/// The SIMD lies just above the slot, so together they number the traced slots.
-const INST_TRACED_SLOT: Bits = Bits { width: 6, ..INST.field(Field::Slot) };
-
+/// A wave issues every fourth cycle, so no instruction is shorter.
+const BEAT: i64 = 4;
 const LANES: u64 = 64;
-const PARTIAL_FLUSH: u32 = 7;
 
 pub struct Gfx9 {
-    waves: [Option<Gfx9Wave>; SLOTS],
-    rotation: usize,
-    keeps_spans: bool,
-    resynchronises: bool,
+    setting: Setting,
+    orders: Orders<Action>,
+    moves: Vec<Move>,
+    rotation: Rotation,
+    /// One for each thread.
+    blocks: Vec<Block>,
+}
+
+/// What a token means for the resident waves. It waits for the slots, which know whether a traced wave can end.
+enum Move {
+    Start { launch: Launch, data_lost: bool },
+    End { time: Cycle, place: WavePlace, if_traced: Option<Turn>, data_lost: bool },
+    Jump { from: Cycle, to: Cycle, residents_run: bool },
 }
 
 fn traced_slot(place: WavePlace) -> usize {
     (usize::from(place.simd) * 16 + usize::from(place.slot)) % SLOTS
 }
 
-/// Register tokens number the micro engines from one less than start tokens do.
-fn register_pipe(token: Fields) -> Pipe {
-    Pipe { me: (token.byte(Field::Me) + 1) % 2, pipe: token.byte(Field::Pipe) }
-}
-
 impl WaveRules for Gfx9 {
-    fn apply(&mut self, tokens: &[Scanned], engine: &mut Engine) {
-        accelerated(
-            #[inline(always)]
-            || self.apply_each(tokens, engine),
-        );
+    type Slot = Gfx9Slot;
+
+    fn slots(&self) -> Vec<Gfx9Slot> {
+        let place =
+            |number: u8| WavePlace { cu: self.setting.traced_cu, simd: number / 16, slot: number % 16 };
+        (0..SLOTS as u8).map(place).map(Gfx9Slot::new).collect()
     }
 
-    fn hand_on(&mut self, policy: HandOn, engine: &mut Engine) -> Cycle {
-        let mut settled = policy.now;
-        for (slot, wave) in self.waves.iter_mut().enumerate() {
-            let Some(wave) = wave else { continue };
-            if policy.allows(&wave.track) {
-                wave.hand_on(slot, policy.least_instructions, engine);
-            }
-            settled = settled.min(wave.track.held_since());
-        }
-        settled
+    fn prepare(&mut self, round: &Round, engine: &mut Engine, slots: Slots<'_, Gfx9Slot>) -> u64 {
+        let Slots { slots, batches, threads } = slots;
+        self.orders.clear();
+        round.rare.iter().for_each(|token| self.read(token, engine));
+
+        let busy = self.orders.addressed | (round.busy_lists >> INSTS) as u64;
+        let jobs = slots.iter_mut().zip(batches).enumerate();
+        let jobs = jobs.filter(|(number, (slot, _))| busy >> number & 1 == 1 || !slot.waves.is_empty());
+        threads.each_with(&mut self.blocks, jobs.collect(), |block, (_, (slot, batch))| {
+            slot.pair(round, &self.orders, self.setting, batch, block)
+        });
+
+        engine.summary.invalid_tokens += slots.iter_mut().map(Gfx9Slot::take_invalid_tokens).sum::<u64>();
+        self.moves.drain(..).for_each(|step| step.apply(slots, engine));
+        self.rotation.follow(round.end(), slots);
+        busy
     }
 
-    fn finish(&mut self, engine: &mut Engine) {
-        for (slot, wave) in self.waves.iter_mut().enumerate() {
-            if let Some(wave) = wave.take() {
-                wave.abandon(slot, engine);
-            }
-        }
+    fn finish_slot(&self, slot: &mut Gfx9Slot, _: &Round, hand_on: &mut HandOn<'_>) {
+        slot.time_and_hand_on(&self.rotation, hand_on);
+    }
+
+    fn live_track(slot: &mut Gfx9Slot) -> Option<&mut Track> {
+        slot.live_wave().map(|wave| &mut wave.track)
     }
 }
 
 impl Gfx9 {
-    pub fn new(keeps_spans: bool, resynchronises: bool) -> Self {
-        Self { waves: [const { None }; SLOTS], rotation: 15, keeps_spans, resynchronises }
-    }
-
-    #[inline(always)]
-    fn apply_each(&mut self, tokens: &[Scanned], engine: &mut Engine) {
-        let mut rotation = self.rotation;
-        for &Scanned { time, bits } in tokens {
-            match bits & 15 {
-                gfx9_prefix::ISSUE => self.issue(time, bits),
-                gfx9_prefix::INST => self.inst(time, bits, &mut rotation, engine),
-                _ => self.other(time, GFX9.fields(bits), engine),
-            }
-        }
-        self.rotation = rotation;
-    }
-
-    #[inline(always)]
-    fn issue(&mut self, time: Cycle, bits: u64) {
-        let first_slot = ISSUE.field(Field::Simd).of(bits) as usize * 16;
-        let mut codes = ISSUE.field(Field::Slots).of(bits);
-        while codes != 0 {
-            let shift = codes.trailing_zeros() & !1;
-            let code = codes >> shift & 3;
-            codes ^= code << shift;
-            match &mut self.waves[(first_slot + shift as usize / 2) % SLOTS] {
-                Some(wave) if wave.phase == Phase::Running => match code {
-                    2 => wave.issue(time),
-                    1 => wave.stall(time),
-                    _ => wave.finish_wait(time),
-                },
-                _ => {}
-            }
+    pub fn new(traced_cu: u8, keeps_spans: bool, resynchronises: bool) -> Self {
+        let setting = Setting { traced_cu, keeps_spans, resynchronises };
+        Self {
+            setting,
+            orders: Orders::default(),
+            moves: Vec::new(),
+            rotation: Rotation::default(),
+            blocks: Vec::new(),
         }
     }
 
-    #[inline(always)]
-    fn inst(&mut self, time: Cycle, bits: u64, rotation: &mut usize, engine: &mut Engine) {
-        let slot = INST_TRACED_SLOT.of(bits) as usize;
-        match &mut self.waves[slot] {
-            Some(wave) if wave.phase == Phase::Running => {
-                if self.resynchronises {
-                    wave.skip_overdue(time);
-                }
-                wave.identify(time, INST.field(Field::Opcode).of(bits), slot / 16, rotation);
-            }
-            _ => self.inst_of_absent_wave(time, GFX9.fields(bits), engine),
-        }
-    }
-
-    #[cold]
-    fn inst_of_absent_wave(&mut self, time: Cycle, token: Fields, engine: &mut Engine) {
-        let place = WavePlace { cu: engine.header.traced_cu, ..token.place() };
-        let (slot, writes_pc) = (traced_slot(place), token.get(Field::Opcode) == opcode::WRITES_PC);
-        if place.slot >= GFX9_SLOTS_PER_SIMD {
-            engine.summary.invalid_tokens += 1;
-        } else if self.waves[slot].is_none() {
-            self.create(Launch { time, place, ..Launch::default() }, engine);
-        }
-        // A wave that is first seen as it jumps is where the next `NEW_PC` says, like one that resumes.
-        let can_resume = |wave: &&mut Gfx9Wave| matches!(wave.phase, Phase::Resuming | Phase::Running);
-        if let Some(wave) = self.waves[slot].as_mut().filter(can_resume).filter(|_| writes_pc) {
-            wave.resume(time);
-        }
-    }
-
-    fn create(&mut self, launch: Launch, engine: &mut Engine) {
-        self.waves[traced_slot(launch.place)] =
-            Some(Gfx9Wave::new(Track::new(launch, self.keeps_spans, engine)));
-    }
-
-    #[inline(never)]
-    fn other(&mut self, time: Cycle, token: Fields, engine: &mut Engine) {
+    fn read(&mut self, rare: &Rare, engine: &mut Engine) {
+        let (time, token, data_lost) = (rare.time, GFX9.fields(rare.bits), engine.summary.data_lost);
+        let jump = |from| Move::Jump { from, to: time, residents_run: engine.residents_run() };
+        self.moves.extend(rare.jumped_from.map(jump));
         // gfx9 has one shader array per engine, so the array's bit only says "not traced".
         let place = WavePlace { cu: token.byte(Field::Cu), ..token.place() };
-        let traced = token.place().cu == engine.header.traced_cu;
+        let (traced, slot) = (token.place().cu == engine.header.traced_cu, traced_slot(place));
         match token.kind() {
-            TokenKind::WaveStart | TokenKind::WaveEnd | TokenKind::NewPc
+            TokenKind::WaveStart | TokenKind::WaveEnd | TokenKind::NewPc | TokenKind::Inst
                 if place.slot >= GFX9_SLOTS_PER_SIMD =>
             {
                 engine.summary.invalid_tokens += 1;
             }
-            TokenKind::WaveStart => self.start(time, place, traced, token, engine),
-            TokenKind::WaveEnd => self.end(time, place, traced, engine),
-            TokenKind::NewPc => {
-                if let Some(wave) =
-                    self.waves[traced_slot(place)].as_mut().filter(|wave| wave.phase == Phase::Running)
-                {
-                    wave.track.learn_pc(engine.setup.code.translate(GpuAddress(token.get(Field::Pc) * 4)));
+            TokenKind::WaveStart if traced && token.get(Field::Count) > LANES => {
+                self.orders.give(rare, slot, Action::AdvanceContextSwitch)
+            }
+            TokenKind::WaveStart => {
+                let launch = launch(time, place, token, engine);
+                if traced {
+                    self.orders.give(rare, slot, Action::Start { launch, data_lost });
                 }
+                self.moves.push(Move::Start { launch, data_lost });
+            }
+            TokenKind::WaveEnd => {
+                if traced {
+                    self.orders.give(rare, slot, Action::End);
+                }
+                self.moves.push(Move::End { time, place, if_traced: traced.then_some(rare.turn), data_lost });
+            }
+            TokenKind::Inst => self.orders.give(rare, slot, Action::Special(token.get(Field::Opcode))),
+            TokenKind::NewPc => {
+                let pc = engine.setup.code.translate(GpuAddress(token.get(Field::Pc) * 4));
+                self.orders.give(rare, slot, Action::NewPc(pc));
             }
             TokenKind::Data => {
                 let value = token.get(Field::Value) as u32;
-                engine.batch.shader_data.push(ShaderData { time, place, value, ..ShaderData::default() });
+                engine.records.shader_data.push(ShaderData { time, place, value, ..ShaderData::default() });
             }
-            TokenKind::Misc => self.misc(time, token.get(Field::Type), engine),
-            TokenKind::Perf if !token.flag(Field::Array) => engine.counters.add(counter_sample(time, token)),
+            TokenKind::Misc => self.misc(rare, token.get(Field::Type), engine),
+            TokenKind::Perf if !token.flag(Field::Array) => {
+                engine.counters.add(events::counter_sample(time, token))
+            }
             _ => apply_command(time, token, engine),
         }
     }
 
-    fn start(&mut self, time: Cycle, place: WavePlace, traced: bool, token: Fields, engine: &mut Engine) {
-        let pipe = Pipe { me: token.byte(Field::Me), pipe: token.byte(Field::Pipe) };
-        let workgroup = Some(token.byte(Field::Workgroup));
-        let launch = Launch { time, place, pipe, entry: engine.entry(pipe), workgroup, cluster: 0 };
-        if traced {
-            let slot = traced_slot(place);
-            if token.get(Field::Count) > LANES {
-                return self.waves[slot].iter_mut().for_each(|wave| wave.advance_context_switch(time));
-            }
-            if let Some(wave_without_end) = self.waves[slot].take_if(|_| engine.summary.data_lost) {
-                wave_without_end.abandon(slot, engine);
-            }
-            if self.waves[slot].is_none() {
-                self.create(launch, engine);
-            }
-        }
-        if engine.summary.data_lost && engine.residents.is_taken(place) {
-            engine.residents.end(time - 1, place);
-        }
-        if engine.residents.is_taken(place) {
-            engine.residents.set_entry(place, launch.entry);
-        } else {
-            engine.residents.start(launch);
-        }
-    }
-
-    fn end(&mut self, time: Cycle, place: WavePlace, traced: bool, engine: &mut Engine) {
-        if traced {
-            let slot = traced_slot(place);
-            let Some(wave) = self.waves[slot].take_if(|wave| wave.phase == Phase::Running) else { return };
-            wave.complete(slot, time, engine);
-        }
-        if engine.residents.is_taken(place) || !engine.summary.data_lost {
-            engine.residents.end(time, place);
-        }
-    }
-
-    fn misc(&mut self, time: Cycle, kind: u64, engine: &mut Engine) {
-        let waves = self.waves.iter_mut().flatten();
+    fn misc(&mut self, rare: &Rare, kind: u64, engine: &mut Engine) {
         match kind {
             gfx9_misc::PACKET_LOSS => {
-                engine.event(time, EventKind::PacketLoss);
-                waves.for_each(Gfx9Wave::lose_pc);
+                engine.event(rare.time, EventKind::PacketLoss);
+                self.orders.give_to_all(rare, Action::PacketLoss);
             }
-            gfx9_misc::STALL_BEGIN => engine.event(time, EventKind::TraceStallBegin),
-            gfx9_misc::STALL_END => engine.event(time, EventKind::TraceStallEnd),
+            gfx9_misc::STALL_BEGIN => engine.event(rare.time, EventKind::TraceStallBegin),
+            gfx9_misc::STALL_END => engine.event(rare.time, EventKind::TraceStallEnd),
             gfx9_misc::SAVE_CONTEXT => {
-                engine.event(time, EventKind::SaveContext);
-                waves.for_each(|wave| wave.phase = Phase::SaveAsked);
+                engine.event(rare.time, EventKind::SaveContext);
+                self.orders.give_to_all(rare, Action::AskToSave);
             }
             _ => {}
         }
     }
 }
 
-pub fn apply_command(time: Cycle, token: Fields, engine: &mut Engine) {
-    match token.kind() {
-        TokenKind::Register if token.flag(Field::Write) => write_register(time, token, engine),
-        TokenKind::ComputeRegister => write_compute_register(time, token, engine),
-        _ => {}
-    }
+fn launch(time: Cycle, place: WavePlace, token: Fields, engine: &Engine) -> Launch {
+    let pipe = Pipe { me: token.byte(Field::Me), pipe: token.byte(Field::Pipe) };
+    let workgroup = Some(token.byte(Field::Workgroup));
+    Launch { time, place, pipe, entry: engine.entry(pipe), workgroup, cluster: 0 }
 }
 
-fn write_register(time: Cycle, token: Fields, engine: &mut Engine) {
-    let word = token.get(Field::Value) as u32;
-    match token.get(Field::Address) {
-        register::MARKER => engine.marker_word(time, register_pipe(token), word),
-        register::REALTIME => engine.realtime_word(time, word),
-        _ => {}
-    }
-}
-
-fn write_compute_register(time: Cycle, token: Fields, engine: &mut Engine) {
-    let (pipe, value) = (register_pipe(token), token.get(Field::Value) as u32);
-    match token.get(Field::Address) {
-        register::INITIATOR if value & 1 == 1 => engine.dispatch(time, pipe, value),
-        register::EVENT if value == PARTIAL_FLUSH => {
-            let event = Event { me: pipe.me, pipe: pipe.pipe, ..Event::new(time, EventKind::PartialFlush) };
-            engine.batch.events.push(event);
+impl Move {
+    fn apply(self, slots: &[Gfx9Slot], Engine { residents, leaps, .. }: &mut Engine) {
+        match self {
+            Self::Start { launch, data_lost } => {
+                if data_lost && residents.is_taken(launch.place) {
+                    residents.end(launch.time - 1, launch.place);
+                }
+                if residents.is_taken(launch.place) {
+                    residents.set_entry(launch.place, launch.entry);
+                } else {
+                    residents.start(launch);
+                }
+            }
+            Self::End { time, place, if_traced, data_lost } => {
+                let counts = if_traced.is_none_or(|turn| slots[traced_slot(place)].has_ended_a_wave_at(turn));
+                if counts && (residents.is_taken(place) || !data_lost) {
+                    residents.end(time, place);
+                }
+            }
+            Self::Jump { from, to, residents_run } => {
+                leaps.judge_jump(from, to, residents_run && residents.running() > 0)
+            }
         }
-        address => engine.write_compute_register(pipe, address, value),
     }
-}
-
-/// All compute units are sampled at once, and then report in turn.
-fn counter_sample(time: Cycle, token: Fields) -> CounterSample {
-    let cu = token.byte(Field::Cu);
-    let counts = [0, 13, 26, 39].map(|first| Bits { first, width: 13 }.of(token.get(Field::Value)) as u16);
-    CounterSample { time: time - 4 * i64::from(cu), cu, bank: token.byte(Field::Bank), counts }
 }

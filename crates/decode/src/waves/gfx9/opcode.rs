@@ -5,9 +5,8 @@ use crate::Category;
 pub const WRITES_PC: u64 = 7;
 pub const TRAP: u64 = 29;
 /// Opcodes 19 to 24 say that the latest instruction with one of these opcodes was retried.
-const RETRIED: [usize; RETRIABLE] = [0, 16, 2, 3, 4, 14];
-pub const RETRIABLE: usize = 6;
-pub const FIRST_RETRY: u64 = 19;
+const RETRIED: [u32; 6] = [0, 16, 2, 3, 4, 14];
+const FIRST_RETRY: u64 = 19;
 
 #[derive(Clone, Copy)]
 pub struct Opcode {
@@ -15,14 +14,10 @@ pub struct Opcode {
     pub category: Category,
     /// Quarter cycles by which the token trails the instruction's end.
     pub lag: u8,
-    /// It does more than name an instruction.
-    pub is_special: bool,
-    /// Its place among the opcodes that can be retried, or `RETRIABLE`.
-    pub retry: u8,
 }
 
 pub const OPCODES: [Opcode; 32] = {
-    let mut table = [Opcode { category: Category::None, lag: 0, is_special: true, retry: 0 }; 32];
+    let mut table = [Opcode { category: Category::None, lag: 0 }; 32];
     let mut number = 0;
     while number < 32 {
         let (category, lag) = match number as u64 {
@@ -39,17 +34,30 @@ pub const OPCODES: [Opcode; 32] = {
             TRAP => (Category::Context, 0),
             _ => (Category::None, 0),
         };
-        let is_special = matches!(category, Category::None) || matches!(number as u64, WRITES_PC | TRAP);
-        table[number] = Opcode { category, lag, is_special, retry: RETRIABLE as u8 };
+        table[number] = Opcode { category, lag };
         number += 1;
-    }
-    let mut retry = 0;
-    while retry < RETRIABLE {
-        table[RETRIED[retry]].retry = retry as u8;
-        retry += 1;
     }
     table
 };
+
+/// Whether it does more than name an instruction.
+#[inline(always)]
+pub fn is_special(number: u64) -> bool {
+    const SPECIAL: u32 = {
+        let (mut bits, mut number) = (1 << WRITES_PC | 1 << TRAP, 0);
+        while number < OPCODES.len() {
+            bits |= (matches!(OPCODES[number].category, Category::None) as u32) << number;
+            number += 1;
+        }
+        bits
+    };
+    SPECIAL >> (number % 32) & 1 == 1
+}
+
+/// The opcode of the instruction that this one says was retried.
+pub fn retried_by(number: u64) -> Option<u32> {
+    RETRIED.get(number.checked_sub(FIRST_RETRY)? as usize).copied()
+}
 
 /// The first opcode of a category.
 pub fn of(category: Category) -> Option<u64> {

@@ -15,7 +15,7 @@ pub fn pipe(token: Fields) -> Pipe {
 
 pub fn shader_data(time: Cycle, token: Fields, engine: &mut Engine) {
     if !token.flag(Field::Void) {
-        engine.batch.shader_data.push(ShaderData {
+        engine.records.shader_data.push(ShaderData {
             time,
             place: token.place(),
             value: token.get(Field::Value) as u32,
@@ -61,7 +61,7 @@ fn pipeline_event(time: Cycle, token: Fields, engine: &mut Engine) {
         _ => return,
     };
     let (Pipe { me, pipe }, bottom_of_pipe) = (pipe(token), token.flag(Field::BottomOfPipe));
-    engine.batch.events.push(Event { me, pipe, per_pipe: true, bottom_of_pipe, ..Event::new(time, kind) });
+    engine.records.events.push(Event { me, pipe, per_pipe: true, bottom_of_pipe, ..Event::new(time, kind) });
 }
 
 /// The events of a `MISC` token.

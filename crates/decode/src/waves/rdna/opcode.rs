@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use wavetap_core::Generation;
 
 use crate::Category::{self, *};
-use crate::{Header, Instruction};
+use crate::Header;
 
 pub const WRITES_PC: u64 = 5;
 pub const TRAP: u64 = 6;
@@ -41,14 +41,6 @@ pub struct Opcode {
     pub rule: Rule,
     pub category: Category,
     pub cycles: u16,
-}
-
-impl Opcode {
-    /// Of no category, unless the opcode is plain.
-    pub fn plain_instruction(self) -> Instruction {
-        let category = if self.rule == Rule::Plain { self.category } else { None };
-        Instruction { duration: self.cycles.into(), category, ..Instruction::default() }
-    }
 }
 
 pub type Opcodes = [Opcode; VALU_TOKEN + 1];
@@ -182,27 +174,55 @@ const SPECIAL: &[(u64, u8, Rule)] = &[
     (183, GFX1250, Rule::Scale),
 ];
 
+const fn applies(generations: u8, generation: Generation) -> bool {
+    generations.unbounded_shr(generation as u32) & 1 == 1
+}
+
 /// What each opcode means under this header.
 pub fn table(header: Header) -> Opcodes {
-    let applies = |generations: u8| generations.unbounded_shr(header.generation as u32) & 1 == 1;
     let mut table = [Opcode::default(); _];
     for (rows, rule) in [(OWN, Rule::Plain), (OTHER_SIMD, Rule::OtherSimd)] {
-        for (numbers, _, category, cycles) in rows.iter().filter(|row| applies(row.1)) {
+        for (numbers, _, category, cycles) in rows.iter().filter(|row| applies(row.1, header.generation)) {
             for (step, number) in (0..).zip(numbers.clone()) {
-                let cycles = match *cycles {
-                    Fixed(cycles) => cycles,
-                    From(first) => first + step,
-                    Double(cycles) => cycles.saturating_mul(header.double_factor),
-                    Derated => header.double_factor.saturating_mul(header.derate_factor),
-                    Transcendental if header.fast_transcendentals => 2,
-                    Transcendental => 4,
-                };
-                table[number] = Opcode { rule, category: *category, cycles };
+                table[number] = Opcode { rule, category: *category, cycles: cycles.under(header, step) };
             }
         }
     }
-    for &(number, _, rule) in SPECIAL.iter().filter(|row| applies(row.1)) {
+    for &(number, _, rule) in SPECIAL.iter().filter(|row| applies(row.1, header.generation)) {
         table[number as usize].rule = rule;
+    }
+    table
+}
+
+/// The opcodes whose cycles depend on the header, with those under this one.
+pub fn cycles_by_header(header: Header) -> impl Iterator<Item = (usize, u16)> {
+    let rows = OWN
+        .iter()
+        .filter(move |row| applies(row.1, header.generation) && !matches!(row.3, Fixed(_) | From(_)));
+    rows.flat_map(move |(numbers, .., cycles)| {
+        numbers.clone().map(move |number| (number, cycles.under(header, 0)))
+    })
+}
+
+impl Cycles {
+    /// For the opcode that lies `step` behind the first of its row.
+    fn under(self, header: Header, step: u16) -> u16 {
+        match self {
+            Fixed(cycles) => cycles,
+            From(first) => first + step,
+            Double(cycles) => cycles.saturating_mul(header.double_factor),
+            Derated => header.double_factor.saturating_mul(header.derate_factor),
+            Transcendental if header.fast_transcendentals => 2,
+            Transcendental => 4,
+        }
+    }
+}
+
+/// For each opcode, whether it is an instruction of the neighbouring SIMD.
+pub fn of_other_simd(generation: Generation) -> [bool; VALU_TOKEN + 1] {
+    let mut table = [false; _];
+    for (numbers, ..) in OTHER_SIMD.iter().filter(|row| applies(row.1, generation)) {
+        table[numbers.clone()].fill(true);
     }
     table
 }

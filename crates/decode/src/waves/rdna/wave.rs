@@ -5,9 +5,24 @@ use std::hint::select_unpredictable;
 use wavetap_core::Cycle;
 
 use super::opcode::{Opcode, Rule};
-use crate::engine::Engine;
+use crate::scan::{Deal, Turn, wait_code};
+use crate::waves::HandOn;
 use crate::waves::track::Track;
-use crate::{Category, WaveState};
+use crate::{Category, Instruction, WaveState};
+
+/// Room is made for so many instructions at a time.
+const LONGEST_FLOW: usize = 128;
+
+/// For each code, its instruction if it does not stall. That has no category unless the code is a plain opcode.
+pub type Plain = [Instruction; Deal::CODES];
+
+/// A wait that is over at `time` has taken all the time since the instruction before.
+#[inline(always)]
+fn wait_behind(last: Option<&Instruction>, time: Cycle) -> Instruction {
+    let start = last.map_or(time, |last| last.end().min(time));
+    let (stall, duration) = ((time - start) as u32, ((time + 1) - start) as i32);
+    Instruction { time: start, duration, stall, line: None, category: Category::Immediate }
+}
 
 bitflags::bitflags! {
     /// Anything that makes the next token mean more than usual.
@@ -45,11 +60,66 @@ impl RdnaWave {
         self.condition.contains(Condition::SUSPENDED)
     }
 
-    /// Whether an instruction that issues now needs only to be appended. The timeline's mark then lags, which
-    /// no switch of state minds.
-    #[inline(always)]
-    pub fn flows(&self) -> bool {
-        self.condition.is_empty() && self.track.timeline.state == WaveState::Executing
+    /// Nearly all tokens are taken here. Returns how many.
+    #[inline(never)]
+    pub fn take_plain(&mut self, base: Cycle, deals: &[Deal], plain: &Plain) -> usize {
+        if !self.condition.is_empty() {
+            return 0;
+        }
+        let mut taken = 0;
+        loop {
+            if self.track.timeline.state == WaveState::Executing {
+                taken += self.flow(base, &deals[taken..deals.len().min(taken + LONGEST_FLOW)], plain);
+            }
+            let Some(deal) = deals.get(taken) else { return taken };
+            let (time, instruction) = (deal.time(base), &plain[deal.code() as usize]);
+            match deal.code() {
+                _ if instruction.category != Category::None => {
+                    self.issue(time, instruction.category, instruction.duration.into());
+                }
+                wait_code::READY => self.ready(time),
+                wait_code::IMMEDIATE => self.wait_until(time),
+                _ => return taken,
+            }
+            taken += 1;
+        }
+    }
+
+    /// Takes plain instructions, waits and whole stalls of a wave that is executing, and returns how many deals.
+    /// The timeline's mark then lags, which no switch of state minds.
+    #[inline(never)]
+    fn flow(&mut self, base: Cycle, deals: &[Deal], plain: &Plain) -> usize {
+        let Track { instructions, timeline, .. } = &mut self.track;
+        let mut count = instructions.len();
+        instructions.resize(count + deals.len(), Instruction::default());
+        let (list, mut taken) = (&mut instructions[..], 0);
+        while let Some((deal, slot)) = deals.get(taken).zip(list.get_mut(count)) {
+            let (time, instruction) = (deal.time(base), &plain[deal.code() as usize]);
+            if instruction.category != Category::None {
+                *slot = *instruction;
+                slot.time = time;
+            } else if deal.code() == wait_code::IMMEDIATE {
+                list[count] = wait_behind(list[..count].last(), time);
+                timeline.interrupt(WaveState::Waiting, list[count].time, time + 1);
+            } else {
+                let Some(next) = deals.get(taken + 1) else { break };
+                let (issued, instruction) = (next.time(base), &plain[next.code() as usize]);
+                if deal.code() != wait_code::READY
+                    || time <= self.retried_at
+                    || instruction.category == Category::None
+                {
+                    break;
+                }
+                let stall = issued - timeline.mark.max(time).min(issued);
+                timeline.interrupt(WaveState::Stalled, time, issued);
+                let duration = instruction.duration.wrapping_add(stall as i32);
+                *slot = Instruction { time: issued - stall, duration, stall: stall as u32, ..*instruction };
+                taken += 1;
+            }
+            (taken, count) = (taken + 1, count + 1);
+        }
+        instructions.truncate(count);
+        taken
     }
 
     fn bring_mark_up_to_date(&mut self) {
@@ -95,9 +165,9 @@ impl RdnaWave {
 
     #[inline(always)]
     fn wait_until(&mut self, time: Cycle) {
-        let start = self.track.instructions.last().map_or(time, |last| last.end().min(time));
-        self.track.push(Category::Immediate, start, time - start, (time + 1) - start);
-        self.track.timeline.switch(WaveState::Waiting, start);
+        let wait = wait_behind(self.track.instructions.last(), time);
+        self.track.instructions.push(wait);
+        self.track.timeline.switch(WaveState::Waiting, wait.time);
         self.track.timeline.switch(WaveState::Executing, time + 1);
     }
 
@@ -207,9 +277,9 @@ impl RdnaWave {
         }
     }
 
-    pub fn finish(mut self, slot: usize, engine: &mut Engine) {
+    pub fn finish(mut self, turn: Turn, to: &mut HandOn<'_>) {
         self.bring_mark_up_to_date();
         let complete = self.is_complete();
-        self.track.finish(slot, self.end, complete, engine);
+        self.track.finish(self.end, complete, turn, to);
     }
 }

@@ -1,7 +1,7 @@
 //! A gfx1250 `VALU` token names its wave by how recently that wave used the vector ALU.
 
 /// The five most recent slots, newest first. Those not yet filled stand for slot 31.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct RecentSlots([Option<u8>; 5]);
 
 impl RecentSlots {
