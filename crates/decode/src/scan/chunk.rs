@@ -15,7 +15,7 @@ const WARM_UP: u64 = 128;
 const LONGEST_CYCLE: u64 = LOOK_AHEAD / 4;
 
 /// Work moves from slot to slot, and their lists cannot all keep the room that they once needed.
-const MOST_BYTES: usize = 1 << 20;
+const MOST_BYTES: usize = 2 << 20;
 
 const LISTS: usize = u128::BITS as usize;
 pub type Lists = [Vec<Deal>; LISTS];

@@ -25,10 +25,10 @@ pub use self::skim::Skim;
 use crate::token::{Bytes, Clock, Format, LOOK_AHEAD, Reader, Window, holds_no_tokens};
 use crate::{Error, Header, Summary, Threads, TokenKind};
 
-const CHUNK_BYTES: u64 = 1 << 15;
-const FEWEST_CHUNKS: u64 = 2;
-const MOST_CHUNKS: u64 = 16;
-/// A round gains two chunks for each so many bytes behind it, so a short trace touches little memory.
+/// What one thread scans at a time: one chunk on gfx9, and later two, which the fast loop takes at once.
+const JOB_BYTES: u64 = 1 << 16;
+const MOST_JOBS: u64 = 8;
+/// A round gains a job for each so many bytes behind it, so a short trace touches little memory.
 const BYTES_PER_GROWTH: u64 = 1 << 22;
 
 /// How far the scan has come.
@@ -72,9 +72,8 @@ pub struct Scanner<R> {
 fn open(bytes: &[u8]) -> Result<(Header, Reader), Error> {
     let header = Header::parse(bytes)?;
     let reader = Reader::of_trace(header.generation)?;
-    let first_chunk = Bytes { held: bytes, start: 0 }.before(CHUNK_BYTES).held;
-    if header.generation == Generation::Gfx9 && holds_no_tokens(&first_chunk[reader.position as usize / 8..])
-    {
+    let start = Bytes { held: bytes, start: 0 }.before(JOB_BYTES).held;
+    if header.generation == Generation::Gfx9 && holds_no_tokens(&start[reader.position as usize / 8..]) {
         return Err(Error::NotTokens);
     }
     Ok((header, reader))
@@ -83,7 +82,7 @@ fn open(bytes: &[u8]) -> Result<(Header, Reader), Error> {
 impl<R: Read> Scanner<R> {
     pub fn new(input: R) -> Result<Self, Error> {
         let mut window = Window::new(input);
-        window.move_to(0..CHUNK_BYTES + LOOK_AHEAD)?;
+        window.move_to(0..JOB_BYTES + LOOK_AHEAD)?;
         let (header, reader) = open(window.bytes().held)?;
         let (place, clock) = (Place::new(reader), Clock::default());
         Ok(Self { window, header, place, clock, next_chunk: 0, failure: None })
@@ -99,22 +98,21 @@ impl<R: Read> Scanner<R> {
 
     /// Scans the next round. Rounds do not depend on the threads.
     pub fn fill(&mut self, round: &mut Round, threads: Threads) {
-        let (first, count) =
-            (self.next_chunk, (FEWEST_CHUNKS + 2 * (self.next_chunk / BYTES_PER_GROWTH)).min(MOST_CHUNKS));
-        self.next_chunk += count * CHUNK_BYTES;
+        let (first, jobs) = (self.next_chunk, (1 + self.next_chunk / BYTES_PER_GROWTH).min(MOST_JOBS));
+        self.next_chunk += jobs * JOB_BYTES;
         if let Err(error) = self.window.move_to(first..self.next_chunk + LOOK_AHEAD) {
             self.failure = Some(error);
         }
         let (bytes, place) = (self.window.bytes(), &mut self.place);
-        let count = count.min((bytes.end() - first) / CHUNK_BYTES + 1) as usize;
+        let together = if self.header.generation == Generation::Gfx9 { 1 } else { 2 };
+        let chunk_bytes = JOB_BYTES / together as u64;
+        let count = (jobs as usize * together).min(((bytes.end() - first) / chunk_bytes) as usize + 1);
         let bytes = Bytes { held: &bytes.held[(first - bytes.start) as usize..], start: first };
-        let start_of = |index: usize| first + index as u64 * CHUNK_BYTES;
+        let start_of = |index: usize| first + index as u64 * chunk_bytes;
         round.begin(count);
 
         // A gfx1250 token depends on a list of recent waves, which cannot be guessed.
         let guessed = if self.header.generation == Generation::Gfx1250 { 0 } else { count };
-        // The fast loop of gfx10 and later takes two chunks at once.
-        let together = if self.header.generation == Generation::Gfx9 { 1 } else { 2 };
         threads.each(round.chunks[..guessed].chunks_mut(together).enumerate().collect(), |(job, chunks)| {
             let task = |(index, chunk)| {
                 let place = if index == 0 { *place } else { place.guess(bytes, start_of(index)) };
