@@ -5,6 +5,7 @@
 
 mod events;
 pub mod opcode;
+mod overlaps;
 mod pairing;
 mod plain;
 mod rotation;
@@ -74,7 +75,7 @@ impl WaveRules for Gfx9 {
 
         engine.summary.invalid_tokens += slots.iter_mut().map(Gfx9Slot::take_invalid_tokens).sum::<u64>();
         self.moves.drain(..).for_each(|step| step.apply(slots, engine));
-        self.rotation.follow(round.end(), slots);
+        self.rotation.follow(round.end(), slots, threads);
         busy
     }
 

@@ -4,8 +4,9 @@ use wavetap_core::Cycle;
 
 use super::BEAT;
 use super::opcode::{self, OPCODES};
+use super::overlaps::Overlap;
 use super::plain::{BLOCK, Block};
-use super::rotation::{Correction, Effects, Overlap};
+use super::rotation::{Correction, Effects};
 use super::tag;
 use super::wave::{Gfx9Wave, NOT_STALLED, Phase};
 use crate::scan::{Deal, Feed, Turn, issue_code};

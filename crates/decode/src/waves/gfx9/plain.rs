@@ -10,8 +10,8 @@ use wavetap_core::Cycle;
 
 use super::BEAT;
 use super::opcode::OPCODES;
+use super::overlaps::Overlap;
 use super::pairing::{Latest, OVERDUE, draft};
-use super::rotation::Overlap;
 use super::tag;
 use super::wave::{Gfx9Wave, NOT_STALLED};
 use crate::scan::{Deal, issue_code};

@@ -158,8 +158,7 @@ impl Gfx9Slot {
         }
         let live = self.waves.pop_if(|wave| wave.fate.is_none() && !to.is_trace_end);
         self.waves.drain(..).for_each(|wave| wave.finish(to));
-        if let Some(live) = live {
-            self.waves.push_mut(live).hand_on(to);
-        }
+        self.waves.extend(live);
+        self.waves.iter_mut().for_each(|live| live.hand_on(to));
     }
 }
