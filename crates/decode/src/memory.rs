@@ -7,7 +7,7 @@ use crate::scan::Round;
 
 const MOST_KEPT: usize = 4;
 /// A trace that needs more is long enough to pay for its own pages.
-const LARGEST_KEPT_BYTES: usize = 8 << 20;
+const LARGEST_KEPT_BYTES: usize = 16 << 20;
 
 static KEPT: Mutex<Vec<Workspace>> = Mutex::new(Vec::new());
 

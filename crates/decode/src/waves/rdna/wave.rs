@@ -10,9 +10,6 @@ use crate::waves::HandOn;
 use crate::waves::track::Track;
 use crate::{Category, Instruction, WaveState};
 
-/// Room is made for so many instructions at a time.
-const LONGEST_FLOW: usize = 128;
-
 /// For each code, its instruction if it does not stall. That has no category unless the code is a plain opcode.
 pub type Plain = [Instruction; Deal::CODES];
 
@@ -69,7 +66,7 @@ impl RdnaWave {
         let mut taken = 0;
         loop {
             if self.track.timeline.state == WaveState::Executing {
-                taken += self.flow(base, &deals[taken..deals.len().min(taken + LONGEST_FLOW)], plain);
+                taken += self.flow(base, &deals[taken..], plain);
             }
             let Some(deal) = deals.get(taken) else { return taken };
             let (time, instruction) = (deal.time(base), &plain[deal.code() as usize]);
@@ -89,20 +86,23 @@ impl RdnaWave {
     /// The timeline's mark then lags, which no switch of state minds.
     #[inline(never)]
     fn flow(&mut self, base: Cycle, deals: &[Deal], plain: &Plain) -> usize {
-        let Track { instructions, timeline, .. } = &mut self.track;
-        let mut count = instructions.len();
-        instructions.resize(count + deals.len(), Instruction::default());
-        let (list, mut taken) = (&mut instructions[..], 0);
-        while let Some((deal, slot)) = deals.get(taken).zip(list.get_mut(count)) {
+        let timeline = &mut self.track.timeline;
+        self.track.instructions.reserve(deals.len());
+        let (mut list, mut rest) = (std::mem::take(&mut self.track.instructions), deals);
+        while let [deal, later @ ..] = rest
+            && list.len() < list.capacity()
+        {
             let (time, instruction) = (deal.time(base), &plain[deal.code() as usize]);
             if instruction.category != Category::None {
-                *slot = *instruction;
-                slot.time = time;
+                list.push(Instruction { time, ..*instruction });
+                rest = later;
             } else if deal.code() == wait_code::IMMEDIATE {
-                list[count] = wait_behind(list[..count].last(), time);
-                timeline.interrupt(WaveState::Waiting, list[count].time, time + 1);
+                let wait = wait_behind(list.last(), time);
+                list.push(wait);
+                timeline.interrupt(WaveState::Waiting, wait.time, time + 1);
+                rest = later;
             } else {
-                let Some(next) = deals.get(taken + 1) else { break };
+                let [next, later @ ..] = later else { break };
                 let (issued, instruction) = (next.time(base), &plain[next.code() as usize]);
                 if deal.code() != wait_code::READY
                     || time <= self.retried_at
@@ -111,15 +111,19 @@ impl RdnaWave {
                     break;
                 }
                 let stall = issued - timeline.mark.max(time).min(issued);
-                timeline.interrupt(WaveState::Stalled, time, issued);
                 let duration = instruction.duration.wrapping_add(stall as i32);
-                *slot = Instruction { time: issued - stall, duration, stall: stall as u32, ..*instruction };
-                taken += 1;
+                list.push(Instruction {
+                    time: issued - stall,
+                    duration,
+                    stall: stall as u32,
+                    ..*instruction
+                });
+                timeline.interrupt(WaveState::Stalled, time, issued);
+                rest = later;
             }
-            (taken, count) = (taken + 1, count + 1);
         }
-        instructions.truncate(count);
-        taken
+        self.track.instructions = list;
+        deals.len() - rest.len()
     }
 
     fn bring_mark_up_to_date(&mut self) {
