@@ -36,6 +36,14 @@ def find(crate: Crate, path: list[str]) -> tuple[int, int] | None:
     return parent, item
 
 
+def locate(crate: Crate, path: list[str]) -> tuple[int, int]:
+    """The same, for an item that must be there."""
+    found = find(crate, path)
+    if found is None:
+        raise LookupError(f"no public item {'::'.join(path)}")
+    return found
+
+
 def add_module(crate: Crate, name: str, is_crate: bool) -> int:
     module = 1 + max(map(int, [*crate["index"], *crate["paths"]]))
     inner = {"module": {"is_crate": is_crate, "items": [], "is_stripped": False}}
@@ -52,14 +60,14 @@ def with_only(crate: Crate, name: str, items: list[tuple[list[str], int]]) -> Cr
         for depth, part in enumerate(path[:-1], 1):
             if find(copy, path[:depth]) is None:
                 members(copy, module).append(add_module(copy, part, is_crate=False))
-            module = (find(copy, path[:depth]) or (0, 0))[1]
+            module = locate(copy, path[:depth])[1]
         members(copy, module).append(item)
     return copy
 
 
 def remove(crate: Crate, path: list[str]) -> None:
     """Takes the item out of its module, and the module too once it exports nothing."""
-    parent, item = find(crate, path) or (0, 0)
+    parent, item = locate(crate, path)
     members(crate, parent).remove(item)
     if len(path) > 1 and all(crate["index"][str(left)]["visibility"] != "public" for left in members(crate, parent)):
         remove(crate, path[:-1])
