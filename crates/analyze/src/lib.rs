@@ -22,6 +22,7 @@
 pub mod diff;
 pub mod explain;
 pub mod host;
+mod line_tables;
 pub mod listing;
 pub mod residency;
 pub mod series;

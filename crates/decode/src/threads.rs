@@ -18,6 +18,12 @@ impl Threads {
         Self(rayon::current_num_threads())
     }
 
+    /// No more than `most` of them, but one at least.
+    #[must_use]
+    pub fn at_most(self, most: usize) -> Self {
+        Self(self.0.min(most).max(1))
+    }
+
     /// Does all the jobs, in any order.
     pub fn each<J: Send>(self, jobs: Vec<J>, work: impl Fn(J) + Sync) {
         self.each_with(&mut Vec::new(), jobs, |(), job| work(job));

@@ -7,6 +7,7 @@ use wavetap_core::Pc;
 use wavetap_decode::{self as decode, Category, Instruction, Listing, Sink, Threads, WavePiece};
 
 use super::{Cost, InstructionCost, Stats, WaveAccount};
+use crate::line_tables;
 use crate::residency::Residency;
 
 /// Categories are numbered below this.
@@ -116,6 +117,7 @@ impl Sink for Tally {
             let account = self.live.remove(&piece.wave.id).or_else(new_account);
             jobs.extend(account.map(|account| (piece, account, Cost::default())));
         }
+        let threads = line_tables::affordable(threads, listing);
         threads.each_with(&mut self.sums, jobs.iter_mut().collect(), |sums, (piece, account, cost)| {
             *cost = sums.add(piece.instructions, account, listing);
         });

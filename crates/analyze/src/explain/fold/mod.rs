@@ -40,6 +40,7 @@ use super::Simd;
 use super::graphs::Graphs;
 use super::noise::Workgroups;
 use super::replay::{LineFacts, cycles, row_of};
+use crate::line_tables;
 use crate::residency::Residency;
 
 const MOST_SPARE_JOURNALS: usize = 128;
@@ -134,7 +135,7 @@ impl<'p> EngineFold<'p> {
 
     /// Resolves all that waited for other waves, and gives the totals of each SIMD.
     pub fn finish(&mut self, end: Cycle) -> Vec<Simd> {
-        self.sums.iter_mut().for_each(|sums| sums.grow(&self.spots, &self.loops));
+        self.sums[0].grow(&self.spots, &self.loops);
         // Waves are left over only if the trace could not be read to its end.
         while let Some((_, mut wave)) = self.live.pop_last() {
             wave.retire(None, &mut self.sums[0]);
@@ -160,7 +161,7 @@ impl<'p> EngineFold<'p> {
         Some(self.addresses[row]?.pc)
     }
 
-    /// Each loop comes once for each thread.
+    /// Each loop comes at least once, and at most once for each thread.
     pub fn loop_tallies(&self) -> impl Iterator<Item = &LoopTally> {
         self.sums.iter().flat_map(|sums| &sums.loops)
     }
@@ -261,7 +262,7 @@ impl Sink for EngineFold<'_> {
         }
         jobs.extend(back.iter_mut().map(Job::Piece));
         jobs.extend([Job::Coverages(&mut self.coverages), Job::Port(&mut self.address_path)]);
-        threads.each_with(&mut self.sums, jobs, |sums, job| {
+        line_tables::affordable(threads, listing).each_with(&mut self.sums, jobs, |sums, job| {
             sums.grow(&self.spots, &self.loops);
             match job {
                 Job::Piece(Arrival { piece, wave, journal }) => {
