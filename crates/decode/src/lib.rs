@@ -9,6 +9,8 @@
 //! [`Summary`]. An instruction that does not fit the code has no line. One kind has no token behind it at
 //! all: gfx12's hidden barrier waits are [inferred](WavePiece::inferred) from the code.
 //!
+//! One trace can be [shared among threads](Decoder::pipelined), and so can [a sink's work](Sink::wave_group).
+//!
 //! ```
 //! use wavetap_core::{Cycle, Generation, GpuAddress, Pc, WavePlace};
 //! use wavetap_decode::{Category, Decoder, Dispatch, Header, Line, Listing, Sink, TraceWriter, WavePiece};
