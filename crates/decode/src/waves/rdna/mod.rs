@@ -172,9 +172,7 @@ impl Rdna {
     }
 
     fn misc(&mut self, rare: &Rare, token: Fields, engine: &mut Engine) {
-        if self.format.generation == Generation::Gfx1250 {
-            self.cluster.update(token);
-        }
+        self.cluster.update(token);
         for kind in events::misc_events(token.get(Field::Flags), self.format.generation) {
             self.event(rare, kind, engine);
         }
