@@ -5,7 +5,7 @@ use wavetap_decode::{Listing, Threads};
 /// Some 60 MB of `explain`'s rows.
 const MOST_ROWS: usize = 1 << 18;
 
-/// Those of `threads` whose tables fit in the bound together.
+/// Those of `threads` whose tables fit in the bound together. The others keep what they summed while less code was known.
 pub fn affordable(threads: Threads, listing: &Listing) -> Threads {
     threads.at_most(MOST_ROWS / listing.index_bound().max(1))
 }

@@ -89,6 +89,7 @@ impl RdnaWave {
         let timeline = &mut self.track.timeline;
         self.track.instructions.reserve(deals.len());
         let (mut list, mut rest) = (std::mem::take(&mut self.track.instructions), deals);
+        // There is always room. Testing for it lets the compiler leave the growing out of each push.
         while let [deal, later @ ..] = rest
             && list.len() < list.capacity()
         {
